@@ -1,0 +1,1 @@
+"""A data lineage catalog. Only `catalog.client` and `catalog.sql.trace` are public Python."""

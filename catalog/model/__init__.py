@@ -1,0 +1,1 @@
+"""Names, statements and the fold: plain typed data and pure functions."""

@@ -1,0 +1,1 @@
+"""Readers of outside formats. Each yields statements and problems, and never touches the store."""

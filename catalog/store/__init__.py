@@ -1,0 +1,1 @@
+"""Postgres: tables, writes, walks, search and the embedded server."""
