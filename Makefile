@@ -1,0 +1,44 @@
+PYTHON ?= python3
+PORT ?= 8000
+
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo test test-slow lint
+
+demo: .venv/.installed
+	$(BIN)/catalog serve --demo --port $(PORT)
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest
+
+test-slow: .venv/.installed-dev
+	$(BIN)/python -m pytest -m slow
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Debian's Python comes without ensurepip; any other pip can stand in for it.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+	  echo "Python 3.11 or later is needed, but $(PYTHON) is $$($(PYTHON) --version 2>/dev/null || echo missing)." >&2; \
+	  echo "Install a newer one and name it: make PYTHON=python3.12 $(MAKECMDGOALS)" >&2; exit 1; }
+	$(PYTHON) -m venv --clear --without-pip .venv
+	@$(BIN)/python -m ensurepip --default-pip >/dev/null 2>&1 \
+	  || $(PYTHON) -m pip --python $(BIN)/python install --quiet pip || { \
+	  echo "$(PYTHON) could not set up pip. On Debian or Ubuntu: sudo apt-get install python3-venv" >&2; exit 1; }
+
+# The build tools are installed by name, so that the constraints pin them too.
+.venv/.installed: pyproject.toml constraints.txt $(BIN)/pip
+	@echo "Installing the catalog into .venv"
+	@$(INSTALL) hatchling editables
+	@$(INSTALL) --no-build-isolation --editable .
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	@echo "Installing the test and lint tools into .venv"
+	@$(INSTALL) --no-build-isolation --editable '.[dev]'
+	@touch $@
