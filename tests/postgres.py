@@ -1,7 +1,9 @@
 """A pytest plugin that gives tests a real Postgres."""
 
 import asyncio
+import os
 import tempfile
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,6 +12,8 @@ import asyncpg
 import pytest
 
 from catalog.store.embedded import embedded_postgres
+
+PROC = Path("/proc")
 
 
 def pytest_configure(config):
@@ -34,6 +38,27 @@ def run_sql(url, *statements):
 
     with ThreadPoolExecutor(1) as thread:  # the test may have an event loop of its own
         return thread.submit(lambda: asyncio.run(run())).result()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "still waiting after a minute"
+        time.sleep(0.01)
+    return result
+
+
+def postmaster_pid(home):
+    return int((home / "postgres/data/postmaster.pid").read_text().split()[0])
+
+
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+        # A container's first process may never collect the dead.
+        return not PROC.exists() or (PROC / f"{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (ProcessLookupError, FileNotFoundError):
+        return False
 
 
 @pytest.fixture(scope="session")
