@@ -1,0 +1,283 @@
+"""A statement says one thing about a subject. It is immutable, stored once, and refers only to names.
+
+Statements are stored as JSON and keyed by its hash. A new field needs a default, which keeps old ones
+readable and their ids unchanged.
+"""
+
+from datetime import datetime
+from enum import IntEnum, StrEnum
+
+from msgspec import Struct
+
+from catalog.model.names import DatasetName, JobName, Place, Subject
+
+
+class Evidence(StrEnum):
+    DECLARED = "DECLARED"
+    PARSED = "PARSED"
+    OBSERVED = "OBSERVED"
+
+
+class Authority(IntEnum):
+    """The lowest number is the strongest."""
+
+    CURATED = 0
+    INVENTORY = 1
+    HARVESTED = 2
+    INFERRED = 3
+
+
+class DatasetKind(StrEnum):
+    TABLE = "TABLE"
+    VIEW = "VIEW"
+    FILE = "FILE"
+    STREAM = "STREAM"
+    API_OBJECT = "API_OBJECT"
+    SEMANTIC_MODEL = "SEMANTIC_MODEL"
+    METRIC = "METRIC"
+    REPORT = "REPORT"
+    DASHBOARD = "DASHBOARD"
+    FEATURE_SET = "FEATURE_SET"
+    ML_MODEL = "ML_MODEL"
+    UNKNOWN = "UNKNOWN"
+
+
+class Status(StrEnum):
+    ACTIVE = "ACTIVE"
+    DEPRECATED = "DEPRECATED"
+    DROPPED = "DROPPED"
+
+
+class LineageStatus(StrEnum):
+    SOURCE = "SOURCE"
+    TRACED = "TRACED"
+    PARTIAL = "PARTIAL"
+    TABLE_LEVEL = "TABLE_LEVEL"
+    UNKNOWN = "UNKNOWN"
+
+
+RENAME = "RENAME"
+
+
+class Stored(Struct, frozen=True, omit_defaults=True):
+    """Base of everything whose JSON is hashed."""
+
+
+class ColumnFlow(Stored, frozen=True):
+    source: DatasetName
+    source_column: str
+    # None where the source shapes the whole target, as a join key does.
+    target_column: str | None
+    direct: bool = True
+    subtype: str | None = None
+    expression: str | None = None
+    # None where the speaker does not say.
+    masking: bool | None = None
+
+
+class Lineage(Stored, frozen=True, tag="lineage"):
+    """What feeds the subject, a dataset. The source of a flow counts as a source, listed or not."""
+
+    sources: tuple[DatasetName, ...] = ()
+    # None says nothing about columns; an empty tuple says that none flows.
+    flows: tuple[ColumnFlow, ...] | None = None
+    # Columns known to come from no column.
+    constants: tuple[str, ...] = ()
+    operation: str | None = None
+    # Why this may not be the whole story.
+    problems: tuple[str, ...] = ()
+
+
+class Field(Stored, frozen=True):
+    # A nested field is named by its dotted path, and follows its parent.
+    name: str
+    data_type: str | None = None
+    description: str | None = None
+    nested: bool = False
+
+
+class Schema(Stored, frozen=True, tag="schema"):
+    """The subject's columns, in order. Only a complete schema removes columns that others listed."""
+
+    fields: tuple[Field, ...] = ()
+    complete: bool = False
+
+
+class Existence(StrEnum):
+    EXISTS = "exists"
+    DROPPED = "dropped"
+    # The speaker no longer lists it. It counts as dropped once nobody does.
+    UNLISTED = "unlisted"
+
+
+class Presence(Stored, frozen=True, tag="presence"):
+    existence: Existence
+
+
+class Topic(StrEnum):
+    """What an entry is about. The comment gives its key and value; a topic without one has only a value."""
+
+    DESCRIPTION = "description"
+    DISPLAY_NAME = "display_name"
+    KIND = "kind"  # no key; a DatasetKind
+    URL = "url"
+    SOURCE_OF_RECORD = "source_of_record"  # no key; "true" or "false"
+    DEPRECATED = "deprecated"  # no key; "true" or "false"
+    PROPERTY = "property"  # its name; its value
+    OWNER = "owner"  # the owner; the role, if any
+    TAG = "tag"  # the tag; its value, if any
+    TERM = "term"  # the glossary term; no value
+    EMAIL = "email"
+    SYNONYM = "synonym"  # the synonym; no value
+    PARENT = "parent"  # no key; the parent term's name, or the parent job's URN
+    CODE = "code"
+    DEPENDS_ON = "depends_on"  # the upstream job's URN; no value
+
+
+class Entry(Stored, frozen=True):
+    topic: Topic
+    key: str = ""
+    value: str | None = None
+    # Set where the entry is about one column of the subject.
+    column: str | None = None
+
+
+class Annotation(Stored, frozen=True, tag="annotation"):
+    """Facts about a dataset, job, owner, tag or term. An empty one only says that the name is in use."""
+
+    entries: tuple[Entry, ...] = ()
+    # Topics given in full: the speaker's earlier entries on them end, on the subject's columns too.
+    covers: tuple[Topic, ...] = ()
+
+
+class Aliases(Stored, frozen=True, tag="aliases"):
+    """Other names of the subject, a dataset."""
+
+    names: tuple[DatasetName, ...] = ()
+
+
+class PrefixAlias(Stored, frozen=True):
+    """Each name that starts with `prefix` is the same dataset as the name with `same_as` in its place."""
+
+    prefix: DatasetName
+    same_as: DatasetName
+
+
+class PrefixAliases(Stored, frozen=True, tag="prefixes"):
+    """All the prefix aliases that the subject, a document, declares."""
+
+    rules: tuple[PrefixAlias, ...] = ()
+
+
+class JobDatasets(Stored, frozen=True, tag="job_datasets"):
+    """What the subject, a job, reads and writes. An empty side says nothing."""
+
+    inputs: tuple[DatasetName, ...] = ()
+    outputs: tuple[DatasetName, ...] = ()
+
+
+class SqlDataset(Stored, frozen=True):
+    """A dataset of the event that carried the SQL, under all the names that the event gives it."""
+
+    names: tuple[DatasetName, ...]
+    is_output: bool = False
+
+
+class Sql(Stored, frozen=True, tag="sql"):
+    """Code to trace. The subject is the document that holds it or the job that ran it."""
+
+    text: str = ""
+    dialect: str | None = None
+    place: Place = Place()
+    datasets: tuple[SqlDataset, ...] = ()
+
+
+class Removal(StrEnum):
+    NEVER = "never"
+    UNLESS_SHARP = "unless_sharp"
+    ALWAYS = "always"
+
+
+class Listing(Stored, frozen=True, tag="listing"):
+    """What one version of the subject, a document, speaks about: (scope id, subject id) pairs."""
+
+    members: tuple[tuple[int, int], ...] = ()
+    removal: Removal = Removal.UNLESS_SHARP
+
+
+class RunInput(Stored, frozen=True):
+    name: DatasetName
+    aliases: tuple[DatasetName, ...] = ()
+
+
+class RunOutput(Stored, frozen=True):
+    name: DatasetName
+    aliases: tuple[DatasetName, ...] = ()
+    # Each of these is None where the event does not say.
+    fields: tuple[Field, ...] | None = None
+    flows: tuple[ColumnFlow, ...] | None = None
+    # Given only by explicit lineage, which overrides the rule that inputs feed every output.
+    sources: tuple[DatasetName, ...] | None = None
+    dropped: bool | None = None
+    renamed_from: DatasetName | None = None
+    constants: tuple[str, ...] = ()
+    # False where `fields` may leave columns out, as dbt's documented columns do.
+    fields_complete: bool = True
+
+
+class RunReport(Stored, frozen=True, tag="run"):
+    """What one event says about a job's work. A run is folded from the reports of all its events."""
+
+    inputs: tuple[RunInput, ...] = ()
+    outputs: tuple[RunOutput, ...] = ()
+    sql: str | None = None
+    dialect: str | None = None
+    streaming: bool = False
+    # The producer's own word that it could not work out all the lineage.
+    problems: tuple[str, ...] = ()
+
+
+Statement = (
+    Lineage
+    | Schema
+    | Presence
+    | Annotation
+    | Aliases
+    | PrefixAliases
+    | JobDatasets
+    | Sql
+    | Listing
+    | RunReport
+)
+
+
+def aspect_of(statement: Statement) -> str:
+    return str(statement.__struct_config__.tag)
+
+
+class Speaker(Stored, frozen=True):
+    """Who says it. A speaker, a subject and a kind of statement make a scope, which ends only its own claims."""
+
+    origin: str
+    job: JobName | None = None
+    # The path of the document, within its origin.
+    file: str | None = None
+    evidence: Evidence = Evidence.OBSERVED
+    authority: Authority = Authority.HARVESTED
+
+
+class Said(Stored, frozen=True):
+    """A speaker made a statement about a subject. Stored, it becomes a sighting."""
+
+    subject: Subject
+    speaker: Speaker
+    statement: Statement
+    # None is undated: it takes its arrival time, and saying it again adds nothing.
+    at: datetime | None = None
+    # Whether it ends what the same scope said before, or only adds.
+    replaces: bool = False
+    # For a run: its lineage holds from its start, and replaces only at its end.
+    since: datetime | None = None
+    run_id: int | None = None
+    # Statements of one group (the child runs of one parent) add up instead of replacing each other.
+    group_id: int | None = None

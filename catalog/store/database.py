@@ -1,0 +1,139 @@
+"""Connections to Postgres."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+import asyncpg
+import msgspec
+
+from catalog.model.errors import CatalogError
+
+if TYPE_CHECKING:
+    from asyncpg.pool import PoolConnectionProxy
+
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record] | PoolConnectionProxy[asyncpg.Record]
+else:
+    Connection = asyncpg.Connection
+
+READ_CONNECTIONS = 10
+READ_TIMEOUT_SECONDS = 30
+WRITER_LOCK = 0x6361_7461_6C6F_6701
+
+# Failures of the server or the way to it, as against a fault in a statement.
+CONNECTION_ERRORS = (
+    OSError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.InterfaceError,
+    asyncpg.CannotConnectNowError,
+    asyncpg.AdminShutdownError,
+    asyncpg.CrashShutdownError,
+    asyncpg.TooManyConnectionsError,
+)
+
+
+class DatabaseUnavailable(CatalogError):
+    code = "UNAVAILABLE"
+
+    def __init__(self, cause: BaseException) -> None:
+        super().__init__(f"cannot use the database: {cause or type(cause).__name__}")
+
+
+async def connect(url: str) -> "asyncpg.Connection[asyncpg.Record]":
+    try:
+        return await asyncpg.connect(_plain(url), timeout=10)
+    except ValueError:
+        # The driver's message may quote part of the URL, password included.
+        raise CatalogError(
+            "CATALOG_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
+            "with special characters percent-encoded"
+        ) from None
+    except (*CONNECTION_ERRORS, asyncpg.PostgresError) as error:
+        raise DatabaseUnavailable(error) from None
+
+
+def _plain(url: str) -> str:
+    scheme, separator, rest = url.partition("://")
+    return scheme.partition("+")[0] + separator + rest
+
+
+async def _prepare(connection: Connection) -> None:
+    await connection.set_type_codec(
+        "jsonb",
+        schema="pg_catalog",
+        format="binary",
+        # The first byte is the format's version.
+        encoder=lambda value: b"\x01" + msgspec.json.encode(value),
+        decoder=lambda data: msgspec.json.decode(data[1:]),
+    )
+
+
+async def _keep_session(_: Connection) -> None:
+    """Nothing outlives a transaction here, so a returned connection needs no reset."""
+
+
+class Database:
+    """Readers share a pool. Writers have a connection of their own, so that reads cannot starve them."""
+
+    def __init__(self, readers: "asyncpg.Pool[asyncpg.Record]", writer: "asyncpg.Pool[asyncpg.Record]"):
+        self._readers = readers
+        self._writer = writer
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, url: str) -> AsyncIterator[Self]:
+        options: dict[str, Any] = {"min_size": 0, "init": _prepare, "reset": _keep_session}
+        async with (
+            asyncpg.create_pool(_plain(url), max_size=READ_CONNECTIONS, **options) as readers,
+            asyncpg.create_pool(_plain(url), max_size=1, **options) as writer,
+        ):
+            yield cls(readers, writer)
+
+    @asynccontextmanager
+    async def read(self) -> AsyncIterator[Connection]:
+        """One consistent snapshot. A connection runs one statement at a time."""
+        begin = (
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; "
+            f"SET LOCAL statement_timeout = '{READ_TIMEOUT_SECONDS}s'; SET LOCAL jit = off"
+        )
+        async with _transaction(self._readers, begin) as connection:
+            yield connection
+
+    @asynccontextmanager
+    async def write(self) -> AsyncIterator[Connection]:
+        """One transaction under the writer lock, which every process that shares the database takes.
+
+        A write can merge datasets and so touch rows that it could not have named beforehand. One lock
+        rules out deadlocks; callers keep it busy by writing in batches.
+        """
+        begin = (
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; "
+            f"SELECT pg_advisory_xact_lock({WRITER_LOCK})"
+        )
+        async with _transaction(self._writer, begin) as connection:
+            yield connection
+
+
+@asynccontextmanager
+async def _transaction(pool: "asyncpg.Pool[asyncpg.Record]", begin: str) -> AsyncIterator[Connection]:
+    try:
+        async with pool.acquire() as connection:
+            try:
+                await connection.execute(begin)
+                yield connection
+                await connection.execute("COMMIT")
+            except BaseException:
+                await _abandon(connection)
+                raise
+    except asyncpg.DataError:
+        raise
+    except CONNECTION_ERRORS as error:
+        raise DatabaseUnavailable(error) from error
+
+
+async def _abandon(connection: Connection) -> None:
+    try:
+        await connection.execute("ROLLBACK")
+    except (*CONNECTION_ERRORS, asyncio.CancelledError):
+        connection.terminate()

@@ -1,0 +1,9 @@
+"""Every table. Migrations are checked against these definitions."""
+
+from sqlmodel import SQLModel
+
+from catalog.store.tables import graph, runs, said
+
+__all__ = ["graph", "metadata", "runs", "said"]
+
+metadata = SQLModel.metadata

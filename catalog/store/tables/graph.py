@@ -1,0 +1,247 @@
+"""The graph, derived from sightings by the fold. `digest` hashes the rest of a row, for writing differences."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Index
+from sqlalchemy import text as sql
+from sqlmodel import SQLModel
+
+from catalog.store.tables.base import Interval, big, json, key, sortable, text, texts, time
+
+
+class DatasetRow(SQLModel, table=True):
+    """One for each dataset, under the name chosen for it."""
+
+    __tablename__ = "datasets"
+    __table_args__ = (Index(None, "sort_key", "id"), Index(None, "namespace_id", "sort_key", "id"))
+    id: int = key()
+    digest: int = big()
+    namespace: str = sortable()
+    # digest(namespace)
+    namespace_id: int = big()
+    name: str = text()
+    platform: str | None = text()
+    sort_key: str = sortable()
+    # The URNs of its other names.
+    aliases: list[str] = texts()
+
+
+class DatasetStateRow(Interval, table=True):
+    """Rows follow one another from the dataset's first mention. Any change to it starts a new one."""
+
+    __tablename__ = "dataset_states"
+    __table_args__ = (Index(None, "valid_from", "dataset_id", postgresql_where=sql("valid_to IS NULL")),)
+    dataset_id: int = key()
+    digest: int = key()
+    kind: str = text()
+    status: str = text()
+    display_name: str | None = text()
+    description: str | None = text()
+    url: str | None = text()
+    properties: dict[str, str] = json()
+    lineage_status: str = text()
+    # Why its lineage may be incomplete.
+    problems: list[str] = texts()
+    coverage: float
+    transparency: float
+
+
+class ColumnRow(SQLModel, table=True):
+    """Every column that ever existed or that an edge names. `column_states` says when it existed."""
+
+    __tablename__ = "columns"
+    id: int = key()
+    digest: int = big()
+    dataset_id: int = big(index=True)
+    name: str = text()
+    # digest(name.lower())
+    name_id: int = big(index=True)
+
+
+class ColumnStateRow(Interval, table=True):
+    __tablename__ = "column_states"
+    dataset_id: int = key()
+    digest: int = key()
+    column_id: int = big(index=True)
+    position: int
+    data_type: str | None = text()
+    description: str | None = text()
+
+
+class ColumnMentionRow(SQLModel, table=True):
+    """When a column edge first named a column."""
+
+    __tablename__ = "column_mentions"
+    dataset_id: int = key()
+    column_id: int = key()
+    name: str = sortable()
+    at: datetime = time()
+
+
+class SchemaVersionRow(SQLModel, table=True):
+    """The columns that schemas list, from `valid_from` to the next version. Mentions are left out."""
+
+    __tablename__ = "schema_versions"
+    dataset_id: int = key()
+    digest: int = key()
+    valid_from: datetime = time()
+    origin: str = text()
+    complete: bool
+    # [name, type or null, nested], in order.
+    columns: list[Any] = json()
+    # ["ADDED" | "REMOVED" | "RETYPED", name, old type, new type]. Empty where only the order, the
+    # completeness or the spelling of a type changed.
+    changes: list[Any] = json()
+
+
+class EdgeRow(Interval, table=True):
+    """The union of all claims on (source, target)."""
+
+    __tablename__ = "edges"
+    __table_args__ = (Index(None, "source_id", "valid_from", postgresql_include=["valid_to", "target_id"]),)
+    target_id: int = key()
+    digest: int = key()
+    source_id: int = big()
+
+
+class ClaimRow(Interval, table=True):
+    __tablename__ = "claims"
+    __table_args__ = (Index(None, "job_id", postgresql_where=sql("job_id IS NOT NULL")),)
+    target_id: int = key()
+    digest: int = key()
+    source_id: int = big()
+    speaker_id: int = big()
+    evidence: str = text()
+    origin: str = text()
+    job_id: int | None = big()
+    file: str | None = text()
+    operation: str | None = text()
+
+
+class ColumnEdgeRow(Interval, table=True):
+    __tablename__ = "column_edges"
+    __table_args__ = (Index(None, "source_id", "valid_from"), Index(None, "target_id", "valid_from"))
+    target_dataset_id: int = key()
+    digest: int = key()
+    # Null where the source shapes the whole dataset.
+    target_id: int | None = big()
+    source_dataset_id: int = big()
+    source_id: int = big()
+    # True while any claim says that the value flows.
+    direct: bool
+
+
+class ColumnClaimRow(Interval, table=True):
+    """The `claims` row with the same speaker and datasets, in force at the same time, says who made it."""
+
+    __tablename__ = "column_claims"
+    target_dataset_id: int = key()
+    digest: int = key()
+    target_id: int | None = big()
+    source_dataset_id: int = big()
+    source_id: int = big()
+    speaker_id: int = big()
+    direct: bool
+    subtype: str | None = text()
+    expression: str | None = text()
+    masking: bool | None
+    # Found in `statements.marks` of each statement that makes this claim.
+    mark: int = big()
+
+
+class AssignmentRow(Interval, table=True):
+    """An owner, tag or term on a dataset, column or job."""
+
+    __tablename__ = "assignments"
+    __table_args__ = (Index(None, "label_id", "subject_kind"),)
+    # The dataset or job; for a column, its dataset.
+    holder_id: int = key()
+    digest: int = key()
+    subject_id: int = big()
+    # "dataset", "column" or "job"
+    subject_kind: str = text()
+    label_id: int = big()
+    label_kind: str = text()
+    # An owner's role or a tag's value.
+    value: str | None = text()
+    authority: int
+    origin: str = text()
+
+
+class JobStateRow(Interval, table=True):
+    """Absent while nothing but the job's name is known."""
+
+    __tablename__ = "job_states"
+    job_id: int = key()
+    digest: int = key()
+    description: str | None = text()
+    code: str | None = text()
+    url: str | None = text()
+    parent_id: int | None = big(index=True)
+    properties: dict[str, str] = json()
+
+
+class JobLinkRow(Interval, table=True):
+    """What the job's latest run read and wrote, and the jobs that it waits for."""
+
+    __tablename__ = "job_links"
+    __table_args__ = (Index(None, "other_id", "valid_from"),)
+    job_id: int = key()
+    digest: int = key()
+    # "input" and "output" lead to a dataset, "depends_on" to a job.
+    role: str = text()
+    other_id: int = big()
+
+
+class LabelStateRow(Interval, table=True):
+    """Present while an inventory or a person declares the owner, tag or term."""
+
+    __tablename__ = "label_states"
+    label_id: int = key()
+    digest: int = key()
+    # The spelling that it was declared with.
+    name: str = text()
+    description: str | None = text()
+    email: str | None = text()
+    parent_id: int | None = big(index=True)
+    synonyms: list[str] = texts()
+
+
+class NameLinkRow(SQLModel, table=True):
+    """Two names of one dataset, by a symlink or a declared alias."""
+
+    __tablename__ = "name_links"
+    name_id: int = key()
+    digest: int = key()
+    other_id: int = big(index=True)
+
+
+class PrefixLinkRow(SQLModel, table=True):
+    """Two names of one dataset, by a prefix alias."""
+
+    __tablename__ = "prefix_links"
+    name_id: int = key()
+    digest: int = key()
+    other_id: int = big(index=True)
+
+
+class PrefixAliasRow(SQLModel, table=True):
+    __tablename__ = "prefix_aliases"
+    document_id: int = key()
+    digest: int = key()
+    namespace: str = text()
+    prefix: str = text()
+    other_namespace: str = text()
+    other_prefix: str = text()
+
+
+class TrustScoreRow(SQLModel, table=True):
+    """The present score of every dataset, for filtering and sorting."""
+
+    __tablename__ = "trust_scores"
+    __table_args__ = (Index(None, "score", "dataset_id"),)
+    dataset_id: int = key()
+    score: float
+    # When an observation leaves the 30-day window and the score must be worked out again.
+    expires_at: datetime | None = time(index=True)

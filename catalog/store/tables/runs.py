@@ -1,0 +1,79 @@
+"""Runs, and what was checked and measured. These refer to dataset names, so a merge moves nothing."""
+
+from datetime import datetime
+
+from sqlalchemy import Index
+from sqlalchemy import text as sql
+from sqlmodel import SQLModel
+
+from catalog.store.tables.base import big, key, text, time
+
+
+class RunRow(SQLModel, table=True):
+    __tablename__ = "runs"
+    __table_args__ = (
+        Index(None, "job_id", "first_at", "id"),
+        Index(None, "first_at", "id"),
+        Index(None, "run_id", postgresql_using="hash"),
+        Index(None, "parent_id", postgresql_where=sql("parent_id IS NOT NULL")),
+        Index(None, "job_id", "ended_at", postgresql_where=sql("state = 'FAILED' AND NOT names_outputs")),
+    )
+    id: int = key()
+    job_id: int = big()
+    run_id: str = text()
+    # A parent that never sent an event has a row too, in state UNKNOWN.
+    parent_id: int | None = big()
+    state: str = text()
+    # The times of its first and last event.
+    first_at: datetime = time()
+    last_at: datetime = time()
+    started_at: datetime | None = time()
+    ended_at: datetime | None = time()
+    triggered_by: str | None = text()
+    error: str | None = text()
+    rows_written: int | None = big()
+    bytes_written: int | None = big()
+    names_outputs: bool
+    # JSON text: the latest value of each run facet.
+    facets: str = text()
+    # JSON text: what the fold needs to take in another event.
+    memory: str = text()
+
+
+class RunDatasetRow(SQLModel, table=True):
+    __tablename__ = "run_datasets"
+    __table_args__ = (Index(None, "name_id", "is_output", "at"),)
+    run_id: int = key()
+    digest: int = key()
+    name_id: int = big()
+    is_output: bool
+    # The run's end, or its start while it has none.
+    at: datetime = time()
+    # Null unless the run completed or failed.
+    failed: bool | None
+    version: str | None = text()
+    rows: int | None = big()
+    bytes: int | None = big()
+
+
+class Observation(SQLModel):
+    id: int = key()
+    name_id: int = big()
+    column_name: str | None = text()
+    name: str = text()
+    at: datetime = time()
+    run_id: int | None = big()
+
+
+class CheckRow(Observation, table=True):
+    __tablename__ = "checks"
+    __table_args__ = (Index(None, "name_id", "at"),)
+    failed: bool
+    severity: str | None = text()
+    detail: str | None = text()
+
+
+class MeasurementRow(Observation, table=True):
+    __tablename__ = "measurements"
+    __table_args__ = (Index(None, "name_id", "at"),)
+    value: float

@@ -1,0 +1,82 @@
+"""The observations behind trust scores, and the stored scores."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from catalog.model.times import PRESENT, now
+from catalog.store.database import Connection
+
+WINDOW = timedelta(days=30)
+
+
+class Observations(NamedTuple):
+    total: int = 0
+    failed: int = 0
+    oldest: datetime | None = None
+
+
+async def count_observations(
+    connection: Connection, dataset_ids: Collection[int], as_of: datetime = PRESENT
+) -> dict[int, Observations]:
+    """Finished runs and checks in the 30 days before `as_of`. Datasets with none are left out.
+
+    Some tools name datasets only on success, so a failed run that names no output counts against
+    whatever its job was writing at the time.
+    """
+    rows = await connection.fetch(
+        """
+        SELECT dataset_id, count(*), count(*) FILTER (WHERE failed), min(at)
+        FROM (
+            SELECT DISTINCT ON (n.dataset_id, r.run_id) n.dataset_id, r.failed, r.at
+            FROM dataset_names n JOIN run_datasets r ON r.name_id = n.id AND r.is_output
+            WHERE n.dataset_id = ANY($1) AND r.at > $2 AND r.at <= $3 AND r.failed IS NOT NULL
+            UNION ALL
+            SELECT n.dataset_id, c.failed, c.at
+            FROM dataset_names n JOIN checks c ON c.name_id = n.id
+            WHERE n.dataset_id = ANY($1) AND c.at > $2 AND c.at <= $3
+            UNION ALL
+            SELECT l.other_id, true, r.ended_at
+            FROM job_links l JOIN runs r ON r.job_id = l.job_id AND r.state = 'FAILED' AND NOT r.names_outputs
+            WHERE l.other_id = ANY($1) AND l.role = 'output' AND r.ended_at > $2 AND r.ended_at <= $3
+              AND l.valid_from <= r.ended_at AND (l.valid_to IS NULL OR l.valid_to > r.ended_at)
+        ) observed
+        GROUP BY dataset_id
+        """,
+        list(dataset_ids),
+        (now() if as_of == PRESENT else as_of) - WINDOW,
+        as_of,
+    )
+    return {row[0]: Observations(row[1], row[2], row[3]) for row in rows}
+
+
+async def present_parts(
+    connection: Connection, dataset_ids: Collection[int]
+) -> dict[int, tuple[float, float]]:
+    """Coverage and transparency."""
+    rows = await connection.fetch(
+        "SELECT dataset_id, coverage, transparency FROM dataset_states "
+        "WHERE dataset_id = ANY($1) AND valid_to IS NULL",
+        list(dataset_ids),
+    )
+    return {row[0]: (row[1], row[2]) for row in rows}
+
+
+async def expired_scores(connection: Connection, limit: int) -> list[int]:
+    rows = await connection.fetch(
+        "SELECT dataset_id FROM trust_scores WHERE expires_at <= $1 LIMIT $2", now(), limit
+    )
+    return [row[0] for row in rows]
+
+
+async def save_scores(connection: Connection, scores: Sequence[tuple[int, float, datetime | None]]) -> None:
+    if not scores:
+        return
+    await connection.execute(
+        """
+        INSERT INTO trust_scores SELECT * FROM unnest($1::bigint[], $2::float8[], $3::timestamptz[])
+        ON CONFLICT (dataset_id) DO UPDATE SET score = excluded.score, expires_at = excluded.expires_at
+        WHERE (trust_scores.score, trust_scores.expires_at) IS DISTINCT FROM (excluded.score, excluded.expires_at)
+        """,
+        *zip(*scores, strict=True),
+    )
