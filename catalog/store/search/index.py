@@ -1,0 +1,178 @@
+"""Keeps the search index equal to the present graph."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+from catalog.model.ids import digest
+from catalog.store.database import Connection
+from catalog.store.search.texts import Field
+from catalog.store.search.words import indexed_words, is_spelled, key_of, name_parts
+
+# Part of each text's id. Raise it when words are split differently, and a rebuild indexes everything anew.
+FORMAT = 1
+MAX_TEXT_LENGTH = 20_000
+_MAX_SIZE = 10_000
+
+_PRESENT_TEXTS = f"""
+    SELECT holder_id, entity_id, kind, field, left(body, {MAX_TEXT_LENGTH})
+    FROM (
+        SELECT d.id, d.id, 'dataset', t.*
+        FROM datasets d JOIN dataset_states s ON s.dataset_id = d.id AND s.valid_to IS NULL,
+        LATERAL (
+            VALUES ('name', d.name), ('display_name', nullif(s.display_name, d.name)),
+                   ('description', s.description)
+            UNION ALL
+            SELECT 'alias', n.name FROM dataset_names n WHERE n.dataset_id = d.id AND n.name <> d.name
+        ) t
+        WHERE d.id = ANY($1) AND s.dataset_id = ANY($1)
+        UNION ALL
+        SELECT s.dataset_id, c.id, 'column', t.*
+        FROM column_states s JOIN columns c ON c.id = s.column_id,
+        LATERAL (VALUES ('name', c.name), ('description', s.description)) t
+        WHERE s.dataset_id = ANY($1) AND c.dataset_id = ANY($1) AND s.valid_to IS NULL
+        UNION ALL
+        SELECT j.id, j.id, 'job', t.*
+        FROM jobs j LEFT JOIN job_states s ON s.job_id = j.id AND s.valid_to IS NULL,
+        LATERAL (VALUES ('name', j.name), ('description', s.description)) t
+        WHERE j.id = ANY($2)
+        UNION ALL
+        SELECT l.id, l.id, l.kind, t.*
+        FROM labels l LEFT JOIN label_states s ON s.label_id = l.id AND s.valid_to IS NULL,
+        LATERAL (
+            VALUES ('name', coalesce(s.name, l.name)), ('description', s.description), ('email', s.email)
+            UNION ALL SELECT 'synonym', unnest(s.synonyms)
+        ) t
+        WHERE l.id = ANY($3)
+    ) present (holder_id, entity_id, kind, field, body)
+    WHERE body <> ''
+"""
+
+
+class _Text(NamedTuple):
+    kind: str
+    field: str
+    body: str
+
+
+# The holder, the entity and the text.
+_Entry = tuple[int, int, int]
+
+
+async def reindex(
+    connection: Connection,
+    *,
+    dataset_ids: Collection[int] = (),
+    job_ids: Collection[int] = (),
+    label_ids: Collection[int] = (),
+) -> int:
+    """Call it in the write transaction, with what changed or ceased to exist. Returns the entries changed.
+
+    Who has which owner, tag or term is read when searching, so an assignment alone needs no call.
+    """
+    holder_ids = [*dataset_ids, *job_ids, *label_ids]
+    if not holder_ids:
+        return 0
+    rows = await connection.fetch(_PRESENT_TEXTS, list(dataset_ids), list(job_ids), list(label_ids))
+    texts: dict[int, _Text] = {}
+    wanted: set[_Entry] = set()
+    identify = lru_cache(maxsize=None)(digest)
+    for holder_id, entity_id, kind, field, body in rows:
+        text_id = identify(FORMAT, kind, field, body)
+        texts[text_id] = _Text(kind, field, body)
+        wanted.add((holder_id, entity_id, text_id))
+    rows = await connection.fetch(
+        "SELECT holder_id, entity_id, text_id FROM search_entries WHERE holder_id = ANY($1)", holder_ids
+    )
+    stored = {(row[0], row[1], row[2]) for row in rows}
+    if added := wanted - stored:
+        unknown_ids = await _add_entries(connection, added)
+        await _add_texts(connection, {text_id: texts[text_id] for text_id in unknown_ids})
+    if removed := stored - wanted:
+        await _remove_entries(connection, removed)
+    return len(added) + len(removed)
+
+
+async def _add_entries(connection: Connection, entries: set[_Entry]) -> list[int]:
+    """Returns the ids of the texts that are not stored yet."""
+    rows = await connection.fetch(
+        """
+        WITH added AS (
+            INSERT INTO search_entries (holder_id, entity_id, text_id)
+            SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[])
+        )
+        SELECT unnest($3) EXCEPT SELECT id FROM search_texts WHERE id = ANY($3)
+        """,
+        *zip(*sorted(entries), strict=True),
+    )
+    return [row[0] for row in rows]
+
+
+async def _add_texts(connection: Connection, texts: dict[int, _Text]) -> None:
+    if not texts:
+        return
+    rows = []
+    vocabulary: set[str] = set()
+    for text_id, text in texts.items():
+        words = indexed_words(text.body)
+        vocabulary |= words
+        rows.append((text_id, *text, *_key_and_size(text), " ".join(words)))
+    await connection.execute(
+        """
+        WITH texts AS (
+            INSERT INTO search_texts (id, kind, field, body, key, size, words)
+            SELECT id, kind, field, body, key, size, array_to_tsvector(string_to_array(words, ' '))
+            FROM unnest($1::int8[], $2::text[], $3::text[], $4::text[], $5::text[], $6::int2[], $7::text[])
+                AS t (id, kind, field, body, key, size, words)
+        )
+        INSERT INTO search_words (word, in_use)
+        SELECT unnest($8::text[]), true
+        EXCEPT SELECT word, true FROM search_words WHERE word = ANY($8) AND in_use
+        ON CONFLICT (word) DO UPDATE SET in_use = true, revision = excluded.revision
+        """,
+        *zip(*rows, strict=True),
+        list(filter(is_spelled, vocabulary)),
+    )
+
+
+def _key_and_size(text: _Text) -> tuple[str | None, int]:
+    """Names come before descriptions, and short ones, of which a match is the larger share, first."""
+    if text.field == Field.DESCRIPTION:
+        return None, _MAX_SIZE + min(len(text.body), _MAX_SIZE)
+    parts = name_parts(text.body)
+    key = key_of(parts[-1]) if parts else ""
+    return key, len(key)
+
+
+async def _remove_entries(connection: Connection, entries: set[_Entry]) -> None:
+    """Texts and words go with their last use, so that what is left never depends on what came before."""
+    holder_ids, entity_ids, text_ids = zip(*entries, strict=True)
+    await connection.execute(
+        """
+        DELETE FROM search_entries
+        WHERE holder_id = ANY($1)
+          AND (holder_id, entity_id, text_id) IN (SELECT * FROM unnest($1::int8[], $2::int8[], $3::int8[]))
+        """,
+        holder_ids,
+        entity_ids,
+        text_ids,
+    )
+    rows = await connection.fetch(
+        """
+        DELETE FROM search_texts t
+        WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM search_entries WHERE text_id = t.id)
+        RETURNING tsvector_to_array(words)
+        """,
+        text_ids,
+    )
+    if words := {word for row in rows for word in row[0]}:
+        # A limit that the planner could see would have it scan the table in the hope of an early match.
+        await connection.execute(
+            """
+            UPDATE search_words w SET in_use = false, revision = DEFAULT
+            WHERE word = ANY($1) AND (
+                SELECT id FROM search_texts WHERE words @@ quote_literal(w.word)::tsquery LIMIT (SELECT 1)
+            ) IS NULL
+            """,
+            list(words),
+        )

@@ -1,0 +1,63 @@
+"""The search index, derived from the present rows of the graph. It needs the pg_trgm extension."""
+
+from sqlalchemy import BigInteger, Column, Identity, Index, SmallInteger
+from sqlalchemy import text as sql
+from sqlalchemy.dialects.postgresql import TSVECTOR
+from sqlmodel import Field, SQLModel
+
+from catalog.store.tables.base import key, sortable, text
+
+# Every search reads a GIN index's whole pending list, so it is kept short (in kB).
+_SHORT_PENDING_LIST = {"gin_pending_list_limit": 128}
+
+
+class SearchTextRow(SQLModel, table=True):
+    """A distinct name or description. A million columns called `id` share one row."""
+
+    __tablename__ = "search_texts"
+    __table_args__ = (
+        Index(None, "words", postgresql_using="gin", postgresql_with=_SHORT_PENDING_LIST),
+        Index(None, "key", postgresql_where=sql("key IS NOT NULL")),
+        Index(
+            "search_texts_key_trigrams_ix",
+            "key",
+            postgresql_using="gin",
+            postgresql_ops={"key": "gin_trgm_ops"},
+            postgresql_with=_SHORT_PENDING_LIST,
+            postgresql_where=sql("key IS NOT NULL"),
+        ),
+    )
+    id: int = key()
+    # What has this text, and as what.
+    kind: str = text()
+    field: str = text()
+    body: str = text()
+    # The folded letters of a name's last part. Null for a description.
+    key: str | None = sortable()
+    # Where there are too many matches, those with the lowest size are read first.
+    size: int = Field(sa_type=SmallInteger)
+    # Folded in Python; no Postgres parser or dictionary is involved.
+    words: str = Field(sa_type=TSVECTOR)
+
+
+class SearchEntryRow(SQLModel, table=True):
+    """An entity has a text."""
+
+    __tablename__ = "search_entries"
+    __table_args__ = (Index(None, "text_id", "holder_id", "entity_id"),)
+    # The entity itself; for a column, its dataset.
+    holder_id: int = key()
+    entity_id: int = key()
+    text_id: int = key()
+
+
+class SearchWordRow(SQLModel, table=True):
+    """The vocabulary that typos are corrected against."""
+
+    __tablename__ = "search_words"
+    word: str = sortable(primary_key=True)
+    # False once no text has the word.
+    in_use: bool
+    # Renewed on each change. Writers commit one at a time, so a reader that asks for the revisions
+    # above its last one misses nothing.
+    revision: int = Field(sa_column=Column(BigInteger, Identity(), nullable=False, index=True))
