@@ -1,0 +1,52 @@
+"""JSON replies. Every error is `{"error": "message"}`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from catalog.model.errors import CatalogError
+from catalog.model.secrets import redact_text
+from catalog.store.database import DatabaseUnavailable
+
+RETRY_AFTER_SECONDS = 5
+
+
+def json_reply(content: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(msgspec.json.encode(content), status, headers, media_type="application/json")
+
+
+def error_reply(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    return json_reply({"error": redact_text(message)}, status, headers)
+
+
+async def _refused(_: Request, error: HTTPException) -> Response:
+    return error_reply(error.status_code, error.detail, error.headers)
+
+
+async def _bad_input(_: Request, error: CatalogError) -> Response:
+    return error_reply(400, str(error))
+
+
+async def _unavailable(_: Request, error: DatabaseUnavailable) -> Response:
+    return error_reply(503, str(error), {"Retry-After": str(RETRY_AFTER_SECONDS)})
+
+
+async def _disconnected(_: Request, __: ClientDisconnect) -> Response:
+    return error_reply(400, "the connection closed before the whole body arrived")
+
+
+async def _unexpected(_: Request, __: Exception) -> Response:
+    return error_reply(500, "internal error; the server's log has the cause")
+
+
+ERROR_HANDLERS: dict[Any, Any] = {
+    HTTPException: _refused,
+    DatabaseUnavailable: _unavailable,
+    CatalogError: _bad_input,
+    ClientDisconnect: _disconnected,
+    Exception: _unexpected,
+}

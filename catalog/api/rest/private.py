@@ -1,0 +1,55 @@
+"""The routes behind the `catalog` commands. They are not a public interface."""
+
+from typing import TypeVar
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from catalog.api.bodies import MIB, json_body
+from catalog.api.replies import json_reply
+from catalog.model.errors import InvalidRecord
+from catalog.model.records import Item
+
+T = TypeVar("T")
+
+_ITEMS = msgspec.json.Decoder(list[Item])
+_SQL_SCOPES = msgspec.json.Decoder(dict[int, str])
+_NO_OPTIONS = msgspec.json.Decoder(dict[str, object])
+
+
+async def _decoded(request: Request, decoder: msgspec.json.Decoder[T]) -> T:
+    body = await json_body(request)
+    try:
+        return await run_in_threadpool(decoder.decode, body)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InvalidRecord(
+            f"cannot read the request: {error}. Are the command and the server the same version?"
+        ) from None
+
+
+async def submit(request: Request) -> Response:
+    return json_reply(await request.app.state.pipeline.submit(await _decoded(request, _ITEMS)))
+
+
+async def settle(request: Request) -> Response:
+    sql_scopes = await _decoded(request, _SQL_SCOPES)
+    if any(not -(2**63) <= scope < 2**63 for scope in sql_scopes):
+        raise InvalidRecord("a scope's id must be a signed 64-bit number")
+    return json_reply(await request.app.state.pipeline.settle(sql_scopes))
+
+
+async def rebuild(request: Request) -> Response:
+    await _decoded(request, _NO_OPTIONS)
+    return json_reply({"changed": await request.app.state.pipeline.rebuild()})
+
+
+ROUTES = [
+    Route("/internal/v1/items", submit, methods=["POST"]),
+    Route("/internal/v1/settle", settle, methods=["POST"]),
+    Route("/internal/v1/rebuild", rebuild, methods=["POST"]),
+]
+# A whole inventory is one item.
+BODY_LIMITS = {"/internal/v1/items": 512 * MIB, "/internal/v1/settle": 64 * MIB}

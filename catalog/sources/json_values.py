@@ -1,0 +1,91 @@
+"""JSON as producers really write it, read into values that Postgres accepts."""
+
+import json
+import math
+import re
+from typing import Any
+
+import msgspec
+
+from catalog.model.errors import InvalidRecord
+from catalog.model.secrets import MASK, MAX_DEPTH, redact, redact_text
+
+# How much of a refused input is kept for the operator.
+MAX_KEPT_CHARACTERS = 64 * 1024
+
+_TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} levels deep"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_VALUE_MEMBER = re.compile(r'("value"\s*+:\s*+")(?:[^"\\]|\\.)*+')
+
+
+def loads(data: bytes | str) -> object:
+    """NaN and Infinity become null, and half of a surrogate pair becomes U+FFFD."""
+    try:
+        try:
+            value = msgspec.json.decode(data)
+        except (msgspec.DecodeError, UnicodeError):
+            value = _load_leniently(data)
+    except RecursionError:
+        raise InvalidRecord(_TOO_DEEP) from None
+    _check_depth(value)
+    return value
+
+
+def _load_leniently(data: bytes | str) -> object:
+    try:
+        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "surrogatepass")
+        value = json.loads(
+            text.removeprefix("\ufeff"),
+            strict=False,
+            parse_constant=lambda _: None,
+            parse_float=_finite,
+            parse_int=lambda digits: int(digits) if len(digits) < 100 else _finite(digits),
+        )
+    except UnicodeDecodeError as error:
+        raise InvalidRecord(f"not valid JSON: byte {error.start + 1} is not {error.encoding} text") from None
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InvalidRecord(f"not valid JSON: {cause} at line {error.lineno}, column {error.colno}") from None
+    return msgspec.json.decode(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+
+
+def _finite(digits: str) -> float | None:
+    number = float(digits)
+    return number if math.isfinite(number) else None
+
+
+def _check_depth(value: object) -> None:
+    level: list[Any] = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return
+    raise InvalidRecord(_TOO_DEEP)
+
+
+def dumps(value: object) -> str:
+    """Compact JSON. What JSON cannot hold, such as a YAML date used as a key, is written as text."""
+    try:
+        return msgspec.json.encode(value).decode()
+    except (TypeError, UnicodeError):
+        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True)
+        return _SURROGATE.sub("\ufffd", text)
+
+
+def kept_value(value: object) -> str:
+    """What to keep of a refused value."""
+    return dumps(redact(value))[:MAX_KEPT_CHARACTERS]
+
+
+def kept_text(data: bytes | str) -> str:
+    """What to keep of text that is not JSON. With no structure to go by, every `value` member is masked."""
+    # Cut after redacting, so that a secret on the boundary is still recognised.
+    head = data[: 2 * MAX_KEPT_CHARACTERS]
+    text = head if isinstance(head, str) else head.decode(json.detect_encoding(head), "replace")
+    text = _SURROGATE.sub("\ufffd", text).replace("\0", "")
+    return redact_text(_VALUE_MEMBER.sub(rf"\1{MASK}", text))[:MAX_KEPT_CHARACTERS]
