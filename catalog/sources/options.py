@@ -1,0 +1,17 @@
+"""What the user said about everything in one ingest."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from catalog.model.names import Place
+
+
+@dataclass(frozen=True)
+class Options:
+    where: Place = field(default_factory=Place)
+    origin: str | None = None
+    at: datetime | None = None
+    dialect: str | None = None
+    # The name of the source that reads every file, whatever it looks like.
+    source: str | None = None
+    allow_removals: bool = False
