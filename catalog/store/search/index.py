@@ -1,18 +1,15 @@
 """Keeps the search index equal to the present graph."""
 
 from collections.abc import Collection
-from functools import lru_cache
-from typing import NamedTuple
 
 from catalog.model.ids import digest
 from catalog.store.database import Connection
-from catalog.store.search.texts import Field
-from catalog.store.search.words import indexed_words, is_spelled, key_of, name_parts
+from catalog.store.search.texts import Field, Kind, Shelf, Text
+from catalog.store.search.words import indexed_words, is_spelled
 
 # Part of each text's id. Raise it when words are split differently, and a rebuild indexes everything anew.
 FORMAT = 1
 MAX_TEXT_LENGTH = 20_000
-_MAX_SIZE = 10_000
 
 _PRESENT_TEXTS = f"""
     SELECT holder_id, entity_id, kind, field, left(body, {MAX_TEXT_LENGTH})
@@ -48,13 +45,6 @@ _PRESENT_TEXTS = f"""
     WHERE body <> ''
 """
 
-
-class _Text(NamedTuple):
-    kind: str
-    field: str
-    body: str
-
-
 # The holder, the entity and the text.
 _Entry = tuple[int, int, int]
 
@@ -74,12 +64,13 @@ async def reindex(
     if not holder_ids:
         return 0
     rows = await connection.fetch(_PRESENT_TEXTS, list(dataset_ids), list(job_ids), list(label_ids))
-    texts: dict[int, _Text] = {}
+    texts: dict[int, Text] = {}
+    text_ids: dict[tuple[str, ...], int] = {}
     wanted: set[_Entry] = set()
-    identify = lru_cache(maxsize=None)(digest)
     for holder_id, entity_id, kind, field, body in rows:
-        text_id = identify(FORMAT, kind, field, body)
-        texts[text_id] = _Text(kind, field, body)
+        if (text_id := text_ids.get((kind, field, body))) is None:
+            text_id = text_ids[kind, field, body] = digest(FORMAT, kind, field, body)
+            texts[text_id] = Text(Kind(kind), Field(field), body)
         wanted.add((holder_id, entity_id, text_id))
     rows = await connection.fetch(
         "SELECT holder_id, entity_id, text_id FROM search_entries WHERE holder_id = ANY($1)", holder_ids
@@ -108,7 +99,7 @@ async def _add_entries(connection: Connection, entries: set[_Entry]) -> list[int
     return [row[0] for row in rows]
 
 
-async def _add_texts(connection: Connection, texts: dict[int, _Text]) -> None:
+async def _add_texts(connection: Connection, texts: dict[int, Text]) -> None:
     if not texts:
         return
     rows = []
@@ -116,32 +107,25 @@ async def _add_texts(connection: Connection, texts: dict[int, _Text]) -> None:
     for text_id, text in texts.items():
         words = indexed_words(text.body)
         vocabulary |= words
-        rows.append((text_id, *text, *_key_and_size(text), " ".join(words)))
+        key, shelf = text.key, text.shelf
+        lexemes = [*map(shelf.word, words), *([shelf.key(key)] if key else [])]
+        rows.append((text_id, *text, key, " ".join(lexemes)))
     await connection.execute(
         """
         WITH texts AS (
-            INSERT INTO search_texts (id, kind, field, body, key, size, words)
-            SELECT id, kind, field, body, key, size, array_to_tsvector(string_to_array(words, ' '))
-            FROM unnest($1::int8[], $2::text[], $3::text[], $4::text[], $5::text[], $6::int2[], $7::text[])
-                AS t (id, kind, field, body, key, size, words)
+            INSERT INTO search_texts (id, kind, field, body, key, words)
+            SELECT id, kind, field, body, key, array_to_tsvector(string_to_array(words, ' '))
+            FROM unnest($1::int8[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[])
+                AS t (id, kind, field, body, key, words)
         )
         INSERT INTO search_words (word, in_use)
-        SELECT unnest($8::text[]), true
-        EXCEPT SELECT word, true FROM search_words WHERE word = ANY($8) AND in_use
+        SELECT unnest($7::text[]), true
+        EXCEPT SELECT word, true FROM search_words WHERE word = ANY($7) AND in_use
         ON CONFLICT (word) DO UPDATE SET in_use = true, revision = excluded.revision
         """,
         *zip(*rows, strict=True),
         list(filter(is_spelled, vocabulary)),
     )
-
-
-def _key_and_size(text: _Text) -> tuple[str | None, int]:
-    """Names come before descriptions, and short ones, of which a match is the larger share, first."""
-    if text.field == Field.DESCRIPTION:
-        return None, _MAX_SIZE + min(len(text.body), _MAX_SIZE)
-    parts = name_parts(text.body)
-    key = key_of(parts[-1]) if parts else ""
-    return key, len(key)
 
 
 async def _remove_entries(connection: Connection, entries: set[_Entry]) -> None:
@@ -165,14 +149,20 @@ async def _remove_entries(connection: Connection, entries: set[_Entry]) -> None:
         """,
         text_ids,
     )
-    if words := {word for row in rows for word in row[0]}:
-        # A limit that the planner could see would have it scan the table in the hope of an early match.
-        await connection.execute(
-            """
-            UPDATE search_words w SET in_use = false, revision = DEFAULT
-            WHERE word = ANY($1) AND (
-                SELECT id FROM search_texts WHERE words @@ quote_literal(w.word)::tsquery LIMIT (SELECT 1)
-            ) IS NULL
-            """,
-            list(words),
-        )
+    await _retire_words(connection, {Shelf.bare(lexeme) for row in rows for lexeme in row[0]})
+
+
+async def _retire_words(connection: Connection, suspects: set[str]) -> None:
+    if not suspects:
+        return
+    # A limit that the planner could see would have it scan the table in the hope of an early match.
+    await connection.execute(
+        """
+        UPDATE search_words w SET in_use = false, revision = DEFAULT
+        FROM unnest($1::text[], $2::text[]) suspect (word, anywhere)
+        WHERE w.word = ANY($1) AND w.word = suspect.word AND w.in_use
+          AND (SELECT id FROM search_texts WHERE words @@ suspect.anywhere::tsquery LIMIT (SELECT 1)) IS NULL
+        """,
+        list(suspects),
+        [" | ".join(f"'{shelf.word(word)}'" for shelf in Shelf) for word in suspects],
+    )

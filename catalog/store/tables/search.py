@@ -1,14 +1,11 @@
 """The search index, derived from the present rows of the graph. It needs the pg_trgm extension."""
 
-from sqlalchemy import BigInteger, Column, Identity, Index, SmallInteger
+from sqlalchemy import BigInteger, Column, Identity, Index
 from sqlalchemy import text as sql
 from sqlalchemy.dialects.postgresql import TSVECTOR
 from sqlmodel import Field, SQLModel
 
 from catalog.store.tables.base import key, sortable, text
-
-# Every search reads a GIN index's whole pending list, so it is kept short (in kB).
-_SHORT_PENDING_LIST = {"gin_pending_list_limit": 128}
 
 
 class SearchTextRow(SQLModel, table=True):
@@ -16,14 +13,14 @@ class SearchTextRow(SQLModel, table=True):
 
     __tablename__ = "search_texts"
     __table_args__ = (
-        Index(None, "words", postgresql_using="gin", postgresql_with=_SHORT_PENDING_LIST),
-        Index(None, "key", postgresql_where=sql("key IS NOT NULL")),
+        # One search probes this index many times, and each probe would read the whole pending list.
+        Index(None, "words", postgresql_using="gin", postgresql_with={"fastupdate": "off"}),
         Index(
-            "search_texts_key_trigrams_ix",
+            None,
             "key",
             postgresql_using="gin",
             postgresql_ops={"key": "gin_trgm_ops"},
-            postgresql_with=_SHORT_PENDING_LIST,
+            postgresql_with={"gin_pending_list_limit": 512},
             postgresql_where=sql("key IS NOT NULL"),
         ),
     )
@@ -34,9 +31,7 @@ class SearchTextRow(SQLModel, table=True):
     body: str = text()
     # The folded letters of a name's last part. Null for a description.
     key: str | None = sortable()
-    # Where there are too many matches, those with the lowest size are read first.
-    size: int = Field(sa_type=SmallInteger)
-    # Folded in Python; no Postgres parser or dictionary is involved.
+    # Folded in Python and marked with a shelf; no Postgres parser or dictionary is involved.
     words: str = Field(sa_type=TSVECTOR)
 
 
