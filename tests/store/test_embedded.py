@@ -12,7 +12,7 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from catalog.store.embedded import EmbeddedError, embedded_postgres
+from catalog.store.embedded import EmbeddedError, account, embedded_postgres
 from catalog.store.embedded.folder import MAX_LOG_BYTES
 from tests.postgres import is_running, postmaster_pid, run_sql, wait_until
 
@@ -165,6 +165,13 @@ def test_root_opens_no_folder_and_takes_over_a_restored_copy(home, tmp_path):
         assert run_sql(server.url("copied"), "TABLE t") == [(7,)]
         assert Path(f"/proc/{postmaster_pid(copy)}").stat().st_uid != 0
         assert {stat.S_IMODE(path.stat().st_mode) for path in (tmp_path, copy, copy / "postgres")} == {0o700}
+
+
+@as_root
+def test_root_stops_a_server_that_runs_as_an_earlier_stand_in(home, monkeypatch):
+    with embedded_postgres(home):
+        monkeypatch.setattr(account, "stand_in", lambda: pwd.getpwnam("daemon"))
+    assert not (home / "postgres/data/postmaster.pid").exists()
 
 
 def test_a_command_with_closed_streams_can_use_it(home):

@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 import asyncpg
 import pytest
 
-from catalog.store.embedded import EmbeddedError, embedded_postgres
+from catalog.store.embedded import EmbeddedError, embedded_postgres, postmaster
 from tests.postgres import PROC, is_running, postmaster_pid, run_sql, wait_until
 
 USER = """
@@ -156,6 +156,21 @@ def test_recovers_from_being_killed_during_initdb(tmp_path, start_user):
     with embedded_postgres(tmp_path) as server:
         assert answers(server.url("fresh"))
     wait_until(lambda: not list(tmp_path.glob("postgres/unfinished-*/*")))
+
+
+def test_a_server_that_dies_while_starting_is_started_again(home, monkeypatch):
+    launch = postmaster._launch
+
+    def launch_and_kill(folder):
+        monkeypatch.undo()
+        launch(folder)
+        for pid in wait_until(lambda: postmaster._processes(folder)):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    monkeypatch.setattr(postmaster, "_launch", launch_and_kill)
+    with embedded_postgres(home) as server:
+        assert answers(server.url("shared"))
 
 
 def test_a_server_started_by_other_means_is_left_alone(home):

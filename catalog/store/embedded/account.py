@@ -27,14 +27,25 @@ def stand_in() -> pwd.struct_passwd | None:
 
 
 def run(
-    command: Sequence[str | Path], *, cwd: Path = Path("/"), keep: Sequence[int] = (), log: int | None = None
+    command: Sequence[str | Path],
+    *,
+    inside: Path | None = None,
+    keep: Sequence[int] = (),
+    log: int | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Run a program cut off from our terminal, our pipes, and the secrets and PG* settings around us."""
-    account = stand_in()
+    """Run a program cut off from our terminal, our pipes, and the secrets and PG* settings around us.
+
+    Root runs it as the stand-in, or as the owner of the folder that it runs `inside`.
+    """
+    user = group = None
+    if account := stand_in():
+        user, group = (
+            (inside.stat().st_uid, inside.stat().st_gid) if inside else (account.pw_uid, account.pw_gid)
+        )
     inherited = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ}
     return subprocess.run(
         command,
-        cwd=cwd,
+        cwd=inside or "/",
         env={**inherited, "LC_ALL": "C", "TZ": "UTC"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE if log is None else log,
@@ -42,8 +53,8 @@ def run(
         errors="replace",
         pass_fds=keep,
         start_new_session=True,
-        user=account.pw_uid if account else None,
-        group=account.pw_gid if account else None,
+        user=user,
+        group=group,
         extra_groups=[] if account else None,
     )
 
@@ -55,7 +66,7 @@ def handed_over(data: Path) -> Iterator[tuple[Path, int]]:
     Root's stand-in may not enter the folders above `data`. A path through an open descriptor skips them.
     """
     account = stand_in()
-    if account and data.stat().st_uid != account.pw_uid:
+    if account and (data.stat().st_uid, data.stat().st_gid) != (account.pw_uid, account.pw_gid):
         # The top folder goes last, so that an interrupted change is taken up again.
         for path in [*data.rglob("*"), data]:
             os.chown(path, account.pw_uid, account.pw_gid, follow_symlinks=False)

@@ -19,7 +19,14 @@ PORT = 5432  # only names the socket; URLs state it so that PGPORT cannot redire
 _MAX_NAME_BYTES = 63
 _RESTART_SECONDS = 60
 _HALF_DROPPED = -2  # the connection limit by which Postgres marks an interrupted DROP DATABASE
-_WHILE_RESTARTING = (OSError, asyncpg.OperatorInterventionError, asyncpg.PostgresConnectionError)
+_WHILE_RESTARTING = (
+    OSError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.PostgresConnectionError,
+    # asyncpg's words for a connection that was lost between two statements
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
 
 _UNUSED = """
 SELECT datname FROM pg_database d
@@ -54,7 +61,7 @@ class EmbeddedServer:
         with ThreadPoolExecutor(1) as thread:
             try:
                 thread.submit(lambda: asyncio.run(_run_alone(self._address("postgres"), task))).result()
-            except (OSError, asyncpg.PostgresError) as error:
+            except (asyncpg.PostgresError, *_WHILE_RESTARTING) as error:
                 log = self.socket_folder.resolve().with_name("server.log")
                 raise EmbeddedError(f"The embedded Postgres failed: {error}. See {log}.") from error
 

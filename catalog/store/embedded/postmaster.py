@@ -18,6 +18,8 @@ from catalog.store.embedded.sockets import SOCKET_NAME, is_listening
 
 PATIENCE_SECONDS = 300  # replaying or flushing a full write-ahead log on a slow disk
 _POLL_SECONDS = 0.003
+_LAUNCHES = 3  # a server can be killed while it starts
+_BLIND_LOOKS = 10
 
 _SETTINGS = {
     "listen_addresses": "",
@@ -51,35 +53,53 @@ done
 
 def start(folder: Folder, sockets: Path) -> None:
     """Bring the server to accept connections, from whatever state it was left in."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while is_held(folder.server_lock) and is_listening(sockets) and _status(folder) != "stopping":
-        if _status(folder) == "ready":
+    if is_listening(sockets) and _becomes_ready(folder):
+        return
+    for _ in range(_LAUNCHES):
+        stop(folder)
+        _launch(folder)
+        if _becomes_ready(folder):
             return
-        _pause(folder, deadline, "start")
-    stop(folder)
-    _launch(folder)
-    while _status(folder) != "ready":
-        if not is_held(folder.server_lock):
-            raise EmbeddedError(
-                f"The embedded Postgres did not start. {folder.log} ends with:\n{folder.log_tail()}\n"
-                f"Fix what it names, {USE_EXTERNAL}."
-            )
-        _pause(folder, deadline, "start")
+    raise EmbeddedError(
+        f"The embedded Postgres did not start. {folder.log} ends with:\n{folder.log_tail()}\n"
+        f"Fix what it names, {USE_EXTERNAL}."
+    )
 
 
 def stop(folder: Folder) -> None:
     """Shut the server down cleanly, and end any backend that outlived its postmaster."""
     deadline = time.monotonic() + PATIENCE_SECONDS
+    blind_looks = 0
     while is_held(folder.server_lock):
-        processes = _processes(folder)
-        # The file alone is not to be trusted: by now its number may be another program's.
-        postmaster = [pid for pid in processes if [str(pid)] == _pid_file(folder)[:1]]
-        for pid in postmaster or processes:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGINT if postmaster else signal.SIGQUIT)
+        blind_looks += not _signal_to_stop(folder)
+        if blind_looks > _BLIND_LOOKS:
+            raise EmbeddedError(
+                f"The Postgres that uses {folder.data} is out of reach, perhaps in another container. "
+                f"Stop it there, {USE_EXTERNAL}."
+            )
         look_again = time.monotonic() + 0.5
         while is_held(folder.server_lock) and time.monotonic() < look_again:
             _pause(folder, deadline, "stop")
+
+
+def _signal_to_stop(folder: Folder) -> bool:
+    """False if no process was found to signal."""
+    processes = _processes(folder)
+    # The file alone is not to be trusted: by now its number may be another program's.
+    postmaster = [pid for pid in processes if [str(pid)] == _pid_file(folder)[:1]]
+    for pid in postmaster or processes:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGINT if postmaster else signal.SIGQUIT)
+    return bool(processes)
+
+
+def _becomes_ready(folder: Folder) -> bool:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while is_held(folder.server_lock) and (status := _status(folder)) != "stopping":
+        if status == "ready":
+            return True
+        _pause(folder, deadline, "start")
+    return False
 
 
 def _launch(folder: Folder) -> None:
@@ -112,7 +132,7 @@ def _remove_stale_files(folder: Folder) -> None:
 
 
 def _processes(folder: Folder) -> list[int]:
-    listed = account.run(["/bin/sh", "-c", _LIST_PROCESSES], cwd=folder.data)
+    listed = account.run(["/bin/sh", "-c", _LIST_PROCESSES], inside=folder.data)
     return [int(pid) for pid in listed.stdout.split()]
 
 
