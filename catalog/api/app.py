@@ -10,7 +10,7 @@ from catalog.api.bodies import BoundedBodies
 from catalog.api.graphql.route import graphql_route
 from catalog.api.loopback import LoopbackOnly
 from catalog.api.replies import ERROR_HANDLERS
-from catalog.api.rest import health, private
+from catalog.api.rest import events, health, private
 from catalog.ingest.pipeline import Pipeline
 from catalog.ingest.rules import NameRules
 from catalog.store.database import Database
@@ -30,8 +30,11 @@ def create_app(database_url: str, rules: NameRules | None = None) -> Starlette:
             yield
 
     return Starlette(
-        routes=[graphql_route(), *health.ROUTES, *private.ROUTES],
-        middleware=[Middleware(LoopbackOnly), Middleware(BoundedBodies, limits=private.BODY_LIMITS)],
+        routes=[graphql_route(), *health.ROUTES, *events.ROUTES, *private.ROUTES],
+        middleware=[
+            Middleware(LoopbackOnly),
+            Middleware(BoundedBodies, limits=events.BODY_LIMITS | private.BODY_LIMITS),
+        ],
         exception_handlers=ERROR_HANDLERS,
         lifespan=lifespan,
     )

@@ -21,11 +21,12 @@ _SECRET_KEY = re.compile(
 )
 # Ends the name of something that describes a secret without being one.
 _ABOUT_A_SECRET = re.compile(r"_(?:count|name|type|url|uri|endpoint|path|file|provider|length|ttl|at)$")
-_NEVER_SECRET = ("", "true", "false")
+_NEVER_SECRET = ("", "true", "false", "no")
 
 _URL = re.compile(r"""://(?:(?!://)[^\s"'<>`])++""")
 _WHOLE_URL = re.compile(r"://(?:(?!://).)++", re.DOTALL)
 _PASSWORD_START = re.compile(r"://[^/?;:\[]*+:(?!\d*+[/?;,])")
+_MASKED_LOGIN = re.compile(rf"(?<=://)(?:[^/:]*+:)?{re.escape(MASK)}@")
 _PARAMETERS = re.compile(r"[?;]|$")
 _PARAMETER = re.compile(r"(?<=[?&;:])([\w.-]++)=(?:\{[^{}]*+\}|[^&;]*+)")
 _ORACLE_LOGIN = re.compile(r"(?i)(oracle:(?:thin|oci):\w{1,128}+/)[^\s@]{1,128}+(?=@)")
@@ -141,6 +142,11 @@ def redact_name(name: str) -> str:
     if "=" not in name:
         return name
     return _PARAMETER.sub(lambda found: f"{found[1]}={MASK}" if _is_secret(found[1]) else found[0], name)
+
+
+def without_login(namespace: str) -> str:
+    """A job is the same job whoever's login its namespace carried."""
+    return _MASKED_LOGIN.sub("", redact_name(namespace)) if "@" in namespace else namespace
 
 
 # SQL

@@ -14,6 +14,7 @@ from catalog.model.secrets import MASK, MAX_DEPTH, redact, redact_text
 MAX_KEPT_CHARACTERS = 64 * 1024
 
 _TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} levels deep"
+_ARRAY = msgspec.json.Decoder(list[msgspec.Raw])
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VALUE_MEMBER = re.compile(r'("value"\s*+:\s*+")(?:[^"\\]|\\.)*+')
 
@@ -29,6 +30,14 @@ def loads(data: bytes | str) -> object:
         raise InvalidRecord(_TOO_DEEP) from None
     _check_depth(value)
     return value
+
+
+def split_array(data: bytes) -> list[bytes] | None:
+    """The text of each item, so that one bad item need not sink the rest. None unless it is a plain array."""
+    try:
+        return [bytes(item) for item in _ARRAY.decode(data)]
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
 
 
 def _load_leniently(data: bytes | str) -> object:

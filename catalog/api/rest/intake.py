@@ -1,0 +1,104 @@
+"""From a request's body to the write path, one slice of events at a time."""
+
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from msgspec import Struct, field
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from catalog.api.bodies import json_body
+from catalog.model.errors import InvalidRecord
+from catalog.model.records import Item, Receipt, Rejection
+from catalog.model.secrets import redact_text
+from catalog.sources.json_values import kept_text, loads, split_array
+
+MAX_EVENTS = 10_000
+# Parsed, a body of tiny values takes twenty times its size. Real events have one in about 30 bytes.
+MAX_VALUES = 2_000_000
+SLICE_EVENTS = 500
+# Reading this much takes a few milliseconds; anything larger is read off the event loop.
+INLINE_BYTES = 64 * 1024
+
+Reader = Callable[[object, str], list[Item]]
+
+
+class Outcome(Struct):
+    """Why events were refused, and warnings about those that landed, by their index in the body."""
+
+    received: int
+    refusals: dict[int, str] = field(default_factory=dict)
+    warnings: list[tuple[int, str]] = field(default_factory=list)
+
+
+class Intake:
+    def __init__(self, request: Request, body: bytes, read: Reader) -> None:
+        self._pipeline = request.app.state.pipeline
+        self._route = f"POST {request.scope['path']}"
+        self._body, self._read = body, read
+
+    @classmethod
+    async def of(cls, request: Request, read: Reader) -> "Intake":
+        body = await json_body(request)
+        if len(body) > MAX_VALUES and sum(map(body.count, (b",", b"[", b"{"))) > MAX_VALUES:
+            raise HTTPException(413, f"the body holds more than {MAX_VALUES:,} values")
+        return cls(request, body, read)
+
+    @property
+    def is_array(self) -> bool:
+        # Past a byte order mark, and the zeros of UTF-16.
+        return self._body.lstrip(b" \t\r\n\0\xef\xbb\xbf\xfe\xff").startswith(b"[")
+
+    async def refuse(self, reason: str) -> NoReturn:
+        await self._pipeline.submit([Rejection(self._route, reason, kept_text(self._body))])
+        raise InvalidRecord(reason)
+
+    async def one(self) -> Outcome:
+        outcome = Outcome(1)
+        await self._submit([self._body], {self._route: 0}, outcome)
+        return outcome
+
+    async def many(self) -> Outcome:
+        try:
+            events = await run_in_threadpool(_events_of, self._body)
+        except InvalidRecord as error:
+            await self.refuse(str(error))
+        if len(events) > MAX_EVENTS:
+            raise HTTPException(413, f"a batch holds at most {MAX_EVENTS:,} events, not {len(events):,}")
+        outcome = Outcome(len(events))
+        for start in range(0, len(events), SLICE_EVENTS):
+            batch = events[start : start + SLICE_EVENTS]
+            indexes = {f"{self._route}, index {index}": index for index in range(start, start + len(batch))}
+            await self._submit(batch, indexes, outcome)
+        return outcome
+
+    async def _submit(self, events: Sequence[object], indexes: dict[str, int], outcome: Outcome) -> None:
+        if len(self._body) <= INLINE_BYTES:
+            items = self._items(events, list(indexes))
+        else:
+            items = await run_in_threadpool(self._items, events, list(indexes))
+        receipt: Receipt = await self._pipeline.submit(items)
+        for rejection in receipt.rejections:
+            outcome.refusals[indexes[rejection.place]] = redact_text(rejection.reason)
+        outcome.warnings += [(indexes[n.place], n.message) for n in receipt.notices if n.place in indexes]
+
+    def _items(self, events: Sequence[object], places: list[str]) -> list[Item]:
+        return [item for event, place in zip(events, places, strict=True) for item in self._one(event, place)]
+
+    def _one(self, event: object, place: str) -> list[Item]:
+        if isinstance(event, bytes):
+            try:
+                event = loads(text := event)
+            except InvalidRecord as error:
+                return [Rejection(place, str(error), kept_text(text))]
+        return self._read(event, place)
+
+
+def _events_of(body: bytes) -> Sequence[object]:
+    """Each event as bytes, or already parsed where the array is not strictly JSON."""
+    events = split_array(body)
+    parsed = loads(body) if events is None else events
+    if not isinstance(parsed, list):
+        raise InvalidRecord("a batch must be a JSON array of events")
+    return parsed

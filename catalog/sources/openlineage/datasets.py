@@ -1,0 +1,60 @@
+"""A dataset as any event gives it, and what can be said of it without folding a run."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from catalog.model.names import DatasetName, unquote
+from catalog.model.statements import Aliases, Said, Speaker
+from catalog.sources.openlineage.annotations import dataset_description, dataset_labels
+from catalog.sources.openlineage.parts import Part, identity
+
+_FACET_HOLDERS = ("facets", "inputFacets", "outputFacets")
+# Flink's in-memory catalog: another job can use the same name for another topic.
+_JOB_LOCAL = "default_catalog."
+
+
+class EventDataset:
+    def __init__(self, part: Part) -> None:
+        self.name = DatasetName(part.required_text("namespace"), part.required_text("name"))
+        self.holders = [holder for key in _FACET_HOLDERS if (holder := part.part(key))]
+        self.facets = part.part("facets")
+        self.aliases = tuple(sorted(set(self._symlinks())))
+
+    def _symlinks(self) -> Iterator[DatasetName]:
+        for symlink in self.facets.facet("symlinks").parts("identifiers"):
+            alias = symlink.dataset_name()
+            if alias and alias != self.name and not unquote(alias.name).lower().startswith(_JOB_LOCAL):
+                yield alias
+
+    @property
+    def identities(self) -> set[int]:
+        return {identity(self.name), *map(identity, self.aliases)}
+
+    def wherever(self, facet: str) -> list[Part]:
+        """Producers disagree on which of the three holders a facet belongs in, and some use two."""
+        return [holder.facet(facet) for holder in self.holders if holder.has(facet)]
+
+    def lifecycle(self) -> tuple[bool | None, DatasetName | None]:
+        """Whether it was dropped, if the event says, and the name it had before a rename."""
+        facet = self.facets.facet("lifecycleStateChange")
+        change = facet.word("lifecycleStateChange")
+        previous = facet.part("previousIdentifier")
+        old_name = previous.dataset_name() if previous and change == "RENAME" else None
+        if old_name and identity(old_name) == identity(self.name):
+            old_name = None
+        return None if change is None else change == "DROP", old_name
+
+    def said(self, speaker: Speaker, at: datetime) -> Iterator[Said]:
+        if not self.facets:
+            return
+        # With no job in it, the thousands of jobs that read one table share a scope.
+        anyone = Speaker(speaker.origin)
+        if self.aliases:
+            yield Said(self.name, anyone, Aliases(self.aliases), at)
+        elif self.facets.part("symlinks").is_deleted:
+            yield Said(self.name, anyone, Aliases(), at, replaces=True)
+        description, labels = dataset_description(self.name, self.facets), dataset_labels(self.facets)
+        if description:
+            yield Said(self.name, anyone, description, at)
+        if labels:
+            yield Said(self.name, speaker, labels, at)
