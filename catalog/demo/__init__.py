@@ -1,0 +1,40 @@
+"""A small coffee roaster's data platform, read like anyone's: inventories, SQL files and run events."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from catalog.demo import company, nights
+from catalog.model.names import DocumentName
+from catalog.model.records import Item
+from catalog.model.times import now
+from catalog.sources import sql_files
+from catalog.sources.documents import Documents
+from catalog.sources.input_file import InputFile
+from catalog.sources.inventory import files as inventory_files
+from catalog.sources.openlineage import read_event
+from catalog.sources.options import Options
+
+_FCT_ORDERS = "sql/marts/fct_orders.sql"
+
+
+def demo_items(today: date) -> Iterator[Item]:
+    """The same items for the same day. The last run ends as `today` begins in UTC."""
+    # East of Greenwich a local date can be one that UTC has not reached.
+    today = min(today, now().date())
+    set_up = company.midnight(today, company.FIRST_NIGHT + 1)
+    for path in company.INVENTORIES:
+        yield from inventory_files.read(_file(path, set_up))
+    for file in sorted(company.FOLDER.glob("sql/*/*.sql")):
+        path = file.relative_to(company.FOLDER).as_posix()
+        stored_as = company.RETIRED_SQL if path == _FCT_ORDERS else path
+        yield from sql_files.read(_file(path, set_up, stored_as))
+    edited = company.midnight(today, company.VOUCHERS_RETIRED) + timedelta(hours=10)
+    yield from sql_files.read(_file(_FCT_ORDERS, edited))
+    for number, event in enumerate(nights.events(today), 1):
+        yield from read_event(event, f"demo event {number}", company.ORIGIN)
+
+
+def _file(path: str, at: datetime, stored_as: str | None = None) -> InputFile:
+    options = Options(where=company.WAREHOUSE, at=at, dialect="postgres")
+    document = DocumentName(company.ORIGIN, path)
+    return InputFile(company.FOLDER / (stored_as or path), path, document, Documents((), company.ORIGIN), options)

@@ -1,0 +1,158 @@
+"""The OpenLineage events of the company's nightly runs.
+
+Each night ends at midnight UTC, so the last one is over, and the same, at any hour of today.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from random import Random
+from typing import Any
+from uuid import NAMESPACE_URL, uuid5
+
+from msgspec.structs import replace
+
+from catalog.demo import company
+from catalog.demo.company import Column, Dataset, Job
+
+Json = dict[str, Any]
+
+JOB_NAMESPACE = "nightly"
+SLOT = timedelta(minutes=6)
+# Monday first.
+WEEKLY_RHYTHM = (1.1, 1.0, 1.0, 1.0, 0.9, 0.65, 1.25)
+SUNDAY = 6
+PAGE_VIEWS_IN_THE_LAKE = {"namespace": "s3://example-lake", "name": "web/page_views"}
+
+
+def events(today: date) -> Iterator[Json]:
+    datasets, jobs = company.datasets(), company.jobs()
+    for days_ago in range(company.FIRST_NIGHT, -1, -1):
+        end = company.midnight(today, days_ago)
+        for slots_left, job in zip(range(len(jobs) - 1, -1, -1), jobs, strict=True):
+            run = _Run(_as_it_was(job, days_ago), datasets, days_ago, end - slots_left * SLOT)
+            if run.is_due:
+                yield from run.events()
+
+
+def _as_it_was(job: Job, days_ago: int) -> Job:
+    if job.name == "build_fct_orders" and days_ago >= company.VOUCHERS_RETIRED:
+        return replace(job, reads=(*job.reads, "dwh.raw.vouchers"), sql=company.RETIRED_SQL)
+    if "country" in job.nulls and days_ago == company.COUNTRIES_MISSING:
+        return replace(job, nulls=job.nulls | {"country": 0.18})
+    return job
+
+
+@dataclass(frozen=True)
+class _Run:
+    job: Job
+    datasets: dict[str, Dataset]
+    days_ago: int
+    end: datetime
+
+    @property
+    def day(self) -> date:
+        return (self.end - SLOT).date()
+
+    @property
+    def is_due(self) -> bool:
+        if self.job.name == "load_vouchers":
+            return self.days_ago >= company.VOUCHERS_RETIRED
+        return not self.job.weekly or self.day.weekday() == SUNDAY
+
+    @property
+    def source(self) -> Dataset | None:
+        """What it copies, if it is a loader."""
+        dataset = self.datasets[self.job.reads[0]]
+        if dataset.name == "shop/customers" and self.days_ago < company.LOYALTY_TIER_ADDED:
+            return replace(dataset, columns=(*dataset.columns, Column("loyalty_tier", "text")))
+        return dataset if dataset.source else None
+
+    def events(self) -> Iterator[Json]:
+        random = Random(f"{self.job.name} {self.day}")
+        start = self._event("START", self.end - timedelta(seconds=random.randint(70, 330)))
+        start["job"]["facets"] = self._job_facets()
+        start["run"]["facets"] = {"airflowDagRun": {"dagRun": {"run_type": "scheduled"}}}
+        yield start
+        if self.job.name == "load_settlements" and self.days_ago == company.SETTLEMENTS_FAILED:
+            failure = self._event("FAIL", self.end)
+            message = f"payments/settlements has no file for {self.day}: the provider's export is late"
+            failure["run"]["facets"] = {"errorMessage": {"message": message}}
+            yield failure | {"inputs": self._inputs(), "outputs": [self._name(self.job.writes)]}
+        else:
+            yield self._event("COMPLETE", self.end) | {
+                "inputs": self._inputs(),
+                "outputs": [self._output(random)],
+            }
+
+    def _event(self, event_type: str, at: datetime) -> Json:
+        return {
+            "eventType": event_type,
+            "eventTime": at.isoformat(),
+            "producer": "https://example.com/scheduler",
+            "job": {"namespace": JOB_NAMESPACE, "name": self.job.name},
+            "run": {"runId": str(uuid5(NAMESPACE_URL, f"{self.job.name}/{self.day}"))},
+        }
+
+    def _job_facets(self) -> Json:
+        owner = self.job.owner or ("analytics" if self.job.sql else "data-platform")
+        facets: Json = {"ownership": {"owners": [{"name": owner}]}}
+        if self.job.sql:
+            code = (company.FOLDER / self.job.sql).read_text(encoding="utf-8")
+            facets["sourceCode"] = {"language": "sql", "sourceCode": code}
+        return facets
+
+    def _name(self, name: str) -> Json:
+        return {"namespace": self.datasets[name].namespace, "name": name}
+
+    def _inputs(self) -> list[Json]:
+        if source := self.source:
+            return [self._name(source.name) | {"facets": {"schema": _schema(source)}}]
+        return [self._name(name) for name in self.job.reads]
+
+    def _output(self, random: Random) -> Json:
+        output, facets = self._name(self.job.writes), {}
+        if source := self.source:
+            facets = {"schema": _schema(source), "columnLineage": self._copied(source)}
+        if self.job.name == "sink_page_views":
+            # The sink knows the folder, and says which table lies over it.
+            facets["symlinks"] = {"identifiers": [output | {"type": "TABLE"}]}
+            output = PAGE_VIEWS_IN_THE_LAKE
+        if self.job.rows is None:
+            return output | {"facets": {"version": {"datasetVersion": self.day.isoformat()}}}
+        rows = self._rows(self.job.rows, random)
+        statistics = {"outputStatistics": {"rowCount": rows, "size": rows * 96}}
+        return output | {"facets": facets | self._quality(rows, random), "outputFacets": statistics}
+
+    def _copied(self, source: Dataset) -> Json:
+        copy = {"transformations": [{"type": "DIRECT", "subtype": "IDENTITY", "masking": False}]}
+        fields = {
+            column.name: {"inputFields": [self._name(source.name) | {"field": column.name} | copy]}
+            for column in source.columns
+        }
+        return {"fields": fields}
+
+    def _rows(self, usual: int, random: Random) -> int:
+        if self.job.growth is not None:
+            return usual + round(self.job.growth * (random.uniform(-0.2, 0.2) - self.days_ago))
+        return round(usual * WEEKLY_RHYTHM[self.day.weekday()] * random.uniform(0.96, 1.04))
+
+    def _quality(self, rows: int, random: Random) -> Json:
+        nulls = {
+            column: round(rows * share * random.uniform(0.9, 1.1)) for column, share in self.job.nulls.items()
+        }
+        columns = {column: {"nullCount": count} for column, count in nulls.items()}
+        checks = (
+            [{"assertion": "unique", "column": self.job.unique, "success": True}] if self.job.unique else []
+        )
+        if "country" in nulls:
+            is_filled = nulls["country"] < rows / 100
+            checks.append({"assertion": "under_1_percent_null", "column": "country", "success": is_filled})
+        return {
+            "dataQualityMetrics": {"rowCount": rows, "columnMetrics": columns},
+            "dataQualityAssertions": {"assertions": checks},
+        }
+
+
+def _schema(dataset: Dataset) -> Json:
+    return {"fields": [{"name": column.name, "type": column.type} for column in dataset.columns]}

@@ -1,0 +1,98 @@
+"""A search, from the query to the ranked hits."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from catalog.store.reads.filters import DatasetFilter
+from catalog.store.reads.snapshot import Snapshot
+from catalog.store.search import probes
+from catalog.store.search.hits import Hits, credits
+from catalog.store.search.lanes import Candidate, Catch, Lane, Scope, read_lanes, read_lookalikes
+from catalog.store.search.ranking import RankedHit, rank
+from catalog.store.search.reading import LONG_SHOT, Reading, read_query
+from catalog.store.search.scoring import SAME_LETTERS, score_lookalike, score_name
+from catalog.store.search.spread import add_spread_hits
+from catalog.store.search.texts import SHELVES, Field, Kind, Shelf, Text
+from catalog.store.search.vocabulary import Vocabulary
+from catalog.store.search.words import key_of
+
+# Shared among the lanes, so that a search for fewer kinds reads more of each.
+BUDGET = 1400
+MAX_LOOKALIKES = 50
+
+
+class Results(NamedTuple):
+    hits: list[RankedHit]
+    truncated: bool
+
+
+async def search(
+    snapshot: Snapshot,
+    vocabulary: Vocabulary,
+    query: str,
+    kinds: Collection[Kind] = tuple(Kind),
+    datasets: DatasetFilter | None = None,
+) -> Results:
+    await vocabulary.refresh(snapshot)
+    reading, scope = read_query(query, vocabulary), _scope(kinds, datasets or DatasetFilter())
+    if not reading.terms or not scope.kinds:
+        return Results([], truncated=False)
+    hits = Hits()
+    lanes = list(_lanes(reading, scope))
+    limit = BUDGET // len(lanes)
+    catches = await read_lanes(snapshot, lanes, scope, limit=limit, per_text=limit // 2)
+    truncated = _add(hits, catches, scope, partial(_score, cache(partial(score_name, reading))))
+    if not _names_a_dataset(hits):
+        truncated |= await add_spread_hits(snapshot, reading, scope, hits)
+    if not hits and len(key := key_of(reading.words)) >= 3:
+        catch = await read_lookalikes(
+            snapshot, key, scope, limit=MAX_LOOKALIKES, per_text=MAX_LOOKALIKES // 2
+        )
+        truncated |= _add(hits, [catch], scope, lambda candidate: score_lookalike(reading, candidate.text))
+    return Results(await rank(snapshot, hits.values()), truncated)
+
+
+def _scope(kinds: Collection[Kind], datasets: DatasetFilter) -> Scope:
+    """Only datasets and their columns can pass a filter."""
+    possible = Kind if datasets == DatasetFilter() else (Kind.DATASET, Kind.COLUMN)
+    return Scope(frozenset(kinds).intersection(possible), datasets)
+
+
+def _lanes(reading: Reading, scope: Scope) -> Iterator[Lane]:
+    typed, corrected = probes.typed_name(reading), probes.corrected_name(reading)
+    likely, possible = probes.every_word(reading.terms), probes.every_word(reading.terms, long_shots=True)
+    if possible == likely:
+        possible = probes.NOTHING
+
+    def lane(shelf: Shelf, *in_order: str) -> Lane:
+        first, second, unless = (probes.on_shelves(probe, shelf) for probe in in_order)
+        return Lane(first, second, unless)
+
+    for names in sorted({SHELVES[kind][0] for kind in scope.kinds_read}):
+        yield lane(names, typed, corrected, probes.NOTHING)
+        yield lane(names, likely, possible, f"{typed} | {corrected}")
+    for descriptions in sorted({SHELVES[kind][1] for kind in scope.kinds}):
+        yield lane(descriptions, likely, possible, probes.NOTHING)
+    if scope.kinds & {Kind.DATASET, Kind.COLUMN, Kind.JOB}:
+        yield lane(Shelf.LABEL_NAMES, typed, likely, probes.NOTHING)._replace(follows_labels=True)
+
+
+def _score(of_name: Callable[[Text], float], candidate: Candidate) -> float:
+    if candidate.text.field != Field.DESCRIPTION:
+        return of_name(candidate.text)
+    return LONG_SHOT if candidate.is_long_shot else 1
+
+
+def _add(hits: Hits, catches: list[Catch], scope: Scope, score: Callable[[Candidate], float]) -> bool:
+    """Returns whether a bound left some out."""
+    for catch in catches:
+        for candidate in catch.candidates:
+            for kind, entity_id, match, weight in credits(candidate):
+                if kind in scope.kinds:
+                    hits.add(kind, entity_id, candidate.holder_id, match, weight * score(candidate))
+    return any(catch.truncated for catch in catches)
+
+
+def _names_a_dataset(hits: Hits) -> bool:
+    return any(hit.kind == Kind.DATASET and hit.score >= SAME_LETTERS for hit in hits.values())

@@ -1,0 +1,124 @@
+"""How well one text answers a query, from 0 to 1."""
+
+from functools import lru_cache
+from statistics import fmean
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from catalog.store.search.reading import LONG_SHOT, Reading, Term
+from catalog.store.search.texts import Field, Kind, Text
+from catalog.store.search.words import is_unspaced, key_of, split
+
+# The query is a dataset's full name; is a name or its trailing parts; is that but for case and punctuation.
+FULL_NAME = 1.0
+EXACT = 0.99
+SAME_LETTERS = 0.97
+
+FIELD_WEIGHTS = {
+    Field.NAME: 1.0,
+    Field.DISPLAY_NAME: 0.98,
+    Field.ALIAS: 0.96,
+    Field.SYNONYM: 0.94,
+    Field.EMAIL: 0.7,
+    Field.DESCRIPTION: 0.4,
+    Field.COLUMN: 0.45,
+    Field.DATASET: 1.0,
+    Field.OWNER: 0.5,
+    Field.TAG: 0.5,
+    Field.TERM: 0.55,
+}
+# Short of an exact name, people more often look for a dataset than for its job or one of its columns.
+_INEXACT_WEIGHTS = {Kind.JOB: 0.95, Kind.COLUMN: 0.92}
+
+
+class _Name(NamedTuple):
+    words: list[str]
+    # The words of its last part.
+    proper: list[str]
+    # The keys of its last part, last two parts, and so on.
+    tails: set[str]
+
+
+class NameMatch(NamedTuple):
+    # For each term; 0 where the name lacks it.
+    qualities: list[float]
+    # The share of the name that the terms account for.
+    coverage: float
+    in_order: bool
+
+    @property
+    def fit(self) -> float:
+        return 0.55 + 0.37 * self.coverage + 0.02 * self.in_order
+
+
+@lru_cache(maxsize=8192)
+def _analyse(text: Text) -> _Name:
+    parts = text.parts
+    tails = {"".join(map("".join, parts[start:])) for start in range(len(parts))}
+    return _Name(split(text.body), parts[-1], tails)
+
+
+def score_name(reading: Reading, text: Text) -> float:
+    if exactness := _exactness(reading, text):
+        return exactness
+    match = match_name(reading, text)
+    quality = fmean(match.qualities) if all(match.qualities) else 0
+    # A name found by its key alone has the right letters, but breaks them into other words.
+    score = quality * match.fit if quality else score_lookalike(reading, text)
+    return score * _INEXACT_WEIGHTS.get(text.kind, 1)
+
+
+def score_lookalike(reading: Reading, text: Text) -> float:
+    key = key_of(reading.words)
+    return 0.3 + 0.5 * max(OSA.normalized_similarity(key, tail) for tail in _analyse(text).tails)
+
+
+def _exactness(reading: Reading, text: Text) -> float:
+    query, name = reading.text.lower(), text.body.lower()
+    if query == name:
+        return FULL_NAME if text.kind == Kind.DATASET else EXACT
+    if text.is_qualified and name.endswith((f".{query}", f"/{query}")):
+        # Not by a file's type alone.
+        return EXACT if key_of(_analyse(text).proper) in key_of(reading.words) else 0
+    return SAME_LETTERS if "".join(reading.words) in _analyse(text).tails else 0
+
+
+def match_name(reading: Reading, text: Text) -> NameMatch:
+    name = _analyse(text)
+    found = [_find(term, name.words) for term in reading.terms]
+    covered = [word for _, words in found for word in words]
+    # Words of the schema or folder count for less than those of the name proper.
+    coverage = max(_share(name.proper, covered, reading), _share(name.words, covered, reading) / 2)
+    places = [name.words.index(word) for word in covered]
+    return NameMatch([quality for quality, _ in found], coverage, places == sorted(places))
+
+
+def _share(words: list[str], covered: list[str], reading: Reading) -> float:
+    return sum(word in covered or word in reading.words for word in words) / max(len(words), 1)
+
+
+def _find(term: Term, words: list[str]) -> tuple[float, tuple[str, ...]]:
+    """The best way that the words satisfy the term, and which of them do."""
+    if term.typed in words:
+        return 1, (term.typed,)
+    if is_unspaced(term.typed):
+        return _find_unspaced(term, words)
+    best: tuple[float, tuple[str, ...]] = (0, ())
+    for spelling, quality in term.spellings.items():
+        if spelling[0] in words and all(word in words for word in spelling[1:]):
+            best = quality, spelling
+            break
+    if term.is_prefix and (longer := [word for word in words if word.startswith(term.typed)]):
+        word = min(longer, key=len)
+        best = max(best, (0.8 + 0.1 * len(term.typed) / len(word), (word,)))
+    return best
+
+
+def _find_unspaced(term: Term, words: list[str]) -> tuple[float, tuple[str, ...]]:
+    if holders := [word for word in words if term.typed in word]:
+        word = min(holders, key=len)
+        return 0.7 + 0.25 * len(term.typed) / len(word), (word,)
+    glued = "".join(words)
+    has_pieces = all(piece in glued for spelling in term.spellings for piece in spelling)
+    return (LONG_SHOT if has_pieces else 0), ()
