@@ -16,7 +16,9 @@ MAX_KEPT_CHARACTERS = 64 * 1024
 _TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} levels deep"
 _ARRAY = msgspec.json.Decoder(list[msgspec.Raw])
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_VALUE_MEMBER = re.compile(r'("value"\s*+:\s*+")(?:[^"\\]|\\.)*+')
+_MAY_BE_SECRET = re.compile(
+    r"""("[Vv]alue"\s*+:\s*+")(?:[^"\\]|\\.)*+|("env[\w-]*+"\s*+:\s*+\{)(?:"(?:[^"\\]|\\.)*+"?|[^}"])*+"""
+)
 
 
 def loads(data: bytes | str) -> object:
@@ -92,9 +94,9 @@ def kept_value(value: object) -> str:
 
 
 def kept_text(data: bytes | str) -> str:
-    """What to keep of text that is not JSON. With no structure to go by, every `value` member is masked."""
+    """What to keep of text that is not JSON. With no structure to go by, whatever may be secret is masked."""
     # Cut after redacting, so that a secret on the boundary is still recognised.
     head = data[: 2 * MAX_KEPT_CHARACTERS]
     text = head if isinstance(head, str) else head.decode(json.detect_encoding(head), "replace")
     text = _SURROGATE.sub("\ufffd", text).replace("\0", "")
-    return redact_text(_VALUE_MEMBER.sub(rf"\1{MASK}", text))[:MAX_KEPT_CHARACTERS]
+    return redact_text(_MAY_BE_SECRET.sub(rf"\1\2{MASK}", text))[:MAX_KEPT_CHARACTERS]

@@ -1,0 +1,111 @@
+"""Secrets in JSON values."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from catalog.model.secrets.signs import MASK, NEVER_SECRET, is_secret
+from catalog.model.secrets.sql import redact_sql
+from catalog.model.secrets.text import redact_name, redact_text
+
+# Anything nested deeper than this is masked whole.
+MAX_DEPTH = 200
+
+_ONE_URL = re.compile(r"[\w+.-]++(?::\w++)?://\S++")
+_SETTING = re.compile(r"([\w.-]++)=")
+
+_ENVIRONMENT = re.compile(r"(?i)env(?:ironment|iron)?[_.-]?(?:var(?:iable)?s|properties)?")
+_SQL_KEY = re.compile(r"(?i)(?:.*_)?(?:sql|query)")
+_NAME_KEYS = frozenset(("name", "namespace", "field", "column"))
+_LABELS = ("name", "key", "Name", "Key")
+# The keys of these objects are column names.
+_BY_COLUMN = frozenset(("fields", "columns", "columnMetrics"))
+
+
+def redact(value: Any) -> Any:
+    """A copy of a JSON value without its secrets.
+
+    >>> redact({"db": {"password": "hunter2"}, "fields": [{"name": "password"}]})
+    {'db': {'password': '***'}, 'fields': [{'name': 'password'}]}
+    """
+    return _redact(value, "", 0)
+
+
+def _redact(value: Any, key: object, depth: int) -> Any:
+    if isinstance(value, str):
+        return _redact_short(value, key) if len(value) <= 200 else _redact_string(value, key)
+    if depth > MAX_DEPTH:
+        return MASK
+    if isinstance(value, dict):
+        return _redact_object(value, key in _BY_COLUMN, depth + 1)
+    if isinstance(value, list | tuple):
+        return _redact_list(value, key, depth + 1)
+    return value
+
+
+def _redact_object(members: dict[Any, Any], by_column: bool, depth: int) -> dict[Any, Any]:
+    result = {}
+    for key, value in members.items():
+        key, hides = _rule_for(key)
+        if hides and isinstance(value, hides) and not (by_column and isinstance(value, dict)):
+            result[key] = _mask_all(value, depth)
+        else:
+            result[key] = _redact(value, key, depth)
+    for key in ("value", "Value"):
+        if key in members and any(is_secret(members.get(label)) for label in _LABELS):
+            result[key] = _mask_all(members[key], depth)
+    return result
+
+
+@lru_cache(maxsize=4096)
+def _rule_for(key: object) -> tuple[object, tuple[type, ...]]:
+    """The key to write, which may be a URL, and the types of value that are secret under it."""
+    if not isinstance(key, str):
+        return key, ()
+    if is_secret(key):
+        return redact_name(key), (object,)
+    return redact_name(key), (dict, list) if _ENVIRONMENT.fullmatch(key) else ()
+
+
+def _redact_list(items: list[Any] | tuple[Any, ...], key: object, depth: int) -> list[Any]:
+    result, is_argument = [], False
+    for item in items:
+        if not isinstance(item, str):
+            result.append(_redact(item, key, depth))
+        elif is_argument:
+            result.append(MASK)
+        elif (setting := _SETTING.match(item)) and is_secret(setting[1]):
+            result.append(setting[0] + MASK)
+        else:
+            result.append(_redact(item, key, depth))
+        is_argument = isinstance(item, str) and item.startswith("--") and "=" not in item and is_secret(item)
+    return result
+
+
+def _redact_string(text: str, key: object) -> str:
+    if key in _NAME_KEYS:
+        return redact_name(text)
+    if isinstance(key, str) and _SQL_KEY.fullmatch(key) and " " in text:
+        return redact_sql(text)
+    # A whole value that is one URL may have any character in its password.
+    return redact_text(redact_name(text) if _ONE_URL.fullmatch(text) else text)
+
+
+# Events repeat the same few hundred strings.
+_redact_short = lru_cache(maxsize=16384)(_redact_string)
+
+
+def _mask_all(value: Any, depth: int) -> Any:
+    """Keeps the shape, the names of name-value pairs, and a facet's own `_producer` and `_schemaURL`."""
+    if isinstance(value, dict) and depth <= MAX_DEPTH:
+        kept = ("_producer", "_schemaURL", *(("name", "key") if "value" in value else ()))
+        return {
+            key: _redact(item, key, depth + 1) if key in kept else _mask_all(item, depth + 1)
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple) and depth <= MAX_DEPTH:
+        return [_mask_all(item, depth + 1) for item in value]
+    says_nothing = isinstance(value, bool | None) or (
+        isinstance(value, str) and value.lower() in NEVER_SECRET
+    )
+    return value if says_nothing else MASK
