@@ -1,4 +1,6 @@
-"""Dialect names."""
+"""Dialect names, and the rules in which dialects differ. The dialect "" is generic SQL."""
+
+import re
 
 from sqlglot.dialects import DIALECT_MODULE_NAMES
 
@@ -20,6 +22,47 @@ _ALIASES = {
     "synapse": "tsql",
     "transactsql": "tsql",
 }
+
+TSQL = frozenset({"tsql", "fabric"})
+MYSQL = frozenset({"mysql", "doris", "starrocks", "singlestore"})
+POSTGRES = frozenset({"postgres", "redshift", "materialize", "risingwave"})
+HIVE = frozenset({"hive", "spark", "spark2", "databricks"})
+TRINO = frozenset({"trino", "presto", "athena", "dune"})
+
+# A select item may use the alias of an earlier one.
+LATERAL_ALIASES = (HIVE - {"hive"}) | {"", "clickhouse", "duckdb", "redshift", "snowflake", "teradata"}
+# `a.b` may be field b of column a.
+DOTTED_FIELDS = HIVE | TRINO | {"", "bigquery", "clickhouse", "duckdb", "redshift"}
+# A table's alias may stand for its whole row.
+WHOLE_ROWS = POSTGRES | {"", "bigquery", "duckdb"}
+# A CTE may refer to itself without the word RECURSIVE.
+IMPLICIT_RECURSION = TSQL | {"", "oracle", "snowflake", "sqlite"}
+# USING columns stay where the left table has them instead of moving to the front.
+USING_IN_PLACE = frozenset({"clickhouse", "duckdb", "sqlite"})
+# Where `USE x` names a database, the schema that a bare table name is then in.
+DEFAULT_SCHEMAS = {"tsql": "dbo", "fabric": "dbo", "snowflake": "PUBLIC", "databricks": "default"}
+
+_COMMON = ("", "postgres", "snowflake", "mysql", "spark", "bigquery", "tsql", "duckdb", "oracle")
+_STRINGS_AND_COMMENTS = re.compile(r"'[^']*'|--.*|/\*[^*]*")
+# Signs of the dialects whose scripts generic SQL would split or read wrongly.
+_SIGNS = {
+    "bigquery": re.compile(r"`[\w-]+\.[\w.*-]+`"),
+    "tsql": re.compile(
+        r"^[ \t]*GO[ \t\r]*$|\]\.\[|\b(?:FROM|JOIN|INTO|TABLE|VIEW)\s+(?:\w+\.)*(?:\[|#\w)|\bDECLARE\s+@",
+        re.IGNORECASE | re.MULTILINE,
+    ),
+    "mysql": re.compile(r"^DELIMITER ", re.IGNORECASE | re.MULTILINE),
+}
+
+
+def likely_dialect(sql: str) -> str:
+    code = _STRINGS_AND_COMMENTS.sub(" ", sql)
+    return next((dialect for dialect, sign in _SIGNS.items() if sign.search(code)), "")
+
+
+def dialects_to_try(likely: str) -> tuple[str, ...]:
+    """For text whose dialect nobody stated."""
+    return tuple(dict.fromkeys((likely, *_COMMON)))
 
 
 def known_dialect(name: str) -> str | None:

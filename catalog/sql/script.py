@@ -1,49 +1,124 @@
-"""SQL text, parsed once and without schemas."""
+"""SQL text, parsed once and without schemas. Tracing never changes a Script, so one may be shared."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-import sqlglot
 from sqlglot import exp
 
-from catalog.sql.dialects import known_dialect, require_dialect
+from catalog.sql.binding import Binder
+from catalog.sql.commands import Opaque, table_named
+from catalog.sql.dialects import dialects_to_try, known_dialect, likely_dialect, require_dialect
+from catalog.sql.limits import MAX_CHARACTERS, guarded
+from catalog.sql.naming import Naming, TableRef
+from catalog.sql.parsing import parse_statement
 from catalog.sql.result import Problem, TableName
+from catalog.sql.splitter import Split, Statement, split
+from catalog.sql.templates import Templates
+from catalog.sql.trees import into_clause
+from catalog.sql.variables import Variables
 
-__all__ = ["Script", "known_dialect", "parse_script"]
+__all__ = ["Script", "Step", "known_dialect", "parse_script"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One statement, its table nodes bound."""
+
+    line: int
+    tree: exp.Expr
+    dialect: str
+    ctes: tuple[exp.CTE, ...]
+    variables: Variables
+    in_routine: bool
+    caveat: Problem | None
+
+    @property
+    def is_bare_select(self) -> bool:
+        is_query = isinstance(self.tree, exp.Query | exp.Values | exp.Pivot)
+        return is_query and not self.in_routine and into_clause(self.tree) is None
+
+
+@dataclass(frozen=True, eq=False)
 class Script:
     dialect: str | None
-    statements: tuple[exp.Expr, ...]
-    problems: tuple[Problem, ...]
-    tables: frozenset[TableName]
-    written: frozenset[TableName]
-    created: frozenset[TableName]
-    ends_in_select: bool
+    steps: tuple[Step, ...] = ()
+    problems: tuple[Problem, ...] = ()  # of statements that could not be read
+    spellings: tuple[TableName, ...] = ()  # `tables`, in the order first written
+    written: frozenset[TableName] = frozenset()
+    created: frozenset[TableName] = frozenset()
+    ends_in_select: bool = False
+    templates: Templates = field(default_factory=Templates)
 
-
-def table_name(table: exp.Table) -> TableName:
-    return tuple(part.name for part in table.parts)
-
-
-def tables_in(node: exp.Expr) -> list[TableName]:
-    ctes = {(cte.alias,) for cte in node.find_all(exp.CTE)}
-    return [name for name in map(table_name, node.find_all(exp.Table)) if name not in ctes]
+    @property
+    def tables(self) -> frozenset[TableName]:
+        """Every persistent table named, read or written."""
+        return frozenset(self.spellings)
 
 
 def parse_script(sql: str, dialect: str | None) -> Script:
-    dialect = require_dialect(dialect) if dialect else None
-    try:
-        trees = tuple(tree for tree in sqlglot.parse(sql, read=dialect) if tree)
-    except sqlglot.errors.SqlglotError:
-        none: frozenset[TableName] = frozenset()
-        return Script(dialect, (), (Problem(1, "The SQL does not parse."),), none, none, none, False)
-    return Script(
-        dialect,
-        trees,
-        (),
-        frozenset(name for tree in trees for name in tables_in(tree)),
-        frozenset(n for t in trees if isinstance(t, exp.Create | exp.Insert) for n in tables_in(t.this)),
-        frozenset(n for t in trees if isinstance(t, exp.Create) for n in tables_in(t.this)),
-        bool(trees) and isinstance(trees[-1], exp.Query),
-    )
+    """Raises ValueError for an unknown dialect, and nothing for bad SQL."""
+    stated = require_dialect(dialect) if dialect else None
+    if len(sql) > MAX_CHARACTERS:
+        message = f"The text is longer than {MAX_CHARACTERS:,} characters, so it is not traced."
+        return Script(stated, problems=(Problem(1, message),))
+    sql = sql.replace("\ufeff", " ").replace("\r\n", "\n").replace("\r", "\n")
+    dialects = (stated,) if stated else dialects_to_try(likely_dialect(sql))
+    with guarded():
+        return _Reader(split(sql, dialects[0]), dialects).script(stated or dialects[0] or None)
+
+
+class _Reader:
+    def __init__(self, found: Split, dialects: tuple[str, ...]) -> None:
+        self.found = found
+        self.dialects = dialects
+        self.templates = Templates()
+        self.binder = Binder(Naming(self.templates))
+        self.steps: list[Step] = []
+        self.problems = list(found.problems)
+
+    def script(self, dialect: str | None) -> Script:
+        ends_in_select = False
+        for statement in self.found.statements:
+            before = len(self.steps)
+            try:
+                self._read(statement)
+            except Opaque as reason:
+                if not statement.reads_only:
+                    self.problems.append(Problem(statement.line, str(reason)))
+                ends_in_select = False
+            if len(self.steps) > before:
+                ends_in_select = self.steps[-1].is_bare_select
+        return Script(
+            dialect,
+            tuple(self.steps),
+            tuple(sorted(set(self.problems))),
+            _persistent(self.binder.named),
+            frozenset(_persistent(self.binder.written)),
+            frozenset(_persistent(self.binder.created)),
+            ends_in_select,
+            self.templates,
+        )
+
+    def _read(self, statement: Statement) -> None:
+        words = self.templates.marked(statement.words)
+        try:
+            parsed = parse_statement(words, self.dialects, self.found.routines)
+            trigger = table_named(statement.trigger_table) if statement.trigger_table else None
+            for tree in parsed.trees:
+                if isinstance(tree, exp.Use):
+                    self.binder.naming.use(tree, parsed.dialect)
+                    continue
+                ctes = self.binder.bind(tree, parsed.dialect, trigger)
+                line, variables = statement.line, statement.variables
+                caveat = Problem(line, parsed.caveat) if parsed.caveat else None
+                self.steps.append(
+                    Step(line, tree, parsed.dialect, ctes, variables, statement.in_routine, caveat)
+                )
+        except Opaque:
+            raise
+        except Exception as error:  # a tree of a shape that nobody foresaw must not sink the script
+            raise Opaque(f"This statement could not be read ({type(error).__name__}).") from None
+
+
+def _persistent(refs: Iterable[TableRef]) -> tuple[TableName, ...]:
+    return tuple(ref.name for ref in refs if not ref.temporary)

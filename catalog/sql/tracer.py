@@ -1,12 +1,28 @@
 """A parsed script and the known schemas, to lineage."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from sqlglot import exp
-from sqlglot.lineage import lineage
 
-from catalog.sql.result import ColumnFlow, KnownTable, OutputColumn, Problem, TableName, TargetTrace, Trace
-from catalog.sql.script import Script, table_name, tables_in
+from catalog.sql import definitions, trees
+from catalog.sql.context import Context
+from catalog.sql.ledger import Ledger
+from catalog.sql.limits import Budget, TooComplex, guarded
+from catalog.sql.naming import TableRef, folded
+from catalog.sql.queries import trace_query
+from catalog.sql.report import Reporter
+from catalog.sql.result import KnownTable, TableName, Trace
+from catalog.sql.script import Script
+from catalog.sql.templates import has_marker
+from catalog.sql.writing import tables_read
+
+_DEFINITIONS: dict[type[exp.Expr], Callable[[Context, exp.Expr], None]] = {
+    exp.Alter: definitions.alter,
+    exp.Create: definitions.create,
+    exp.Declare: definitions.declare,
+    exp.Drop: definitions.drop,
+    exp.TruncateTable: definitions.truncate,
+}
 
 
 def trace_script(
@@ -15,30 +31,73 @@ def trace_script(
     *,
     select_into: TableName | None = None,
     identity: Callable[[TableName], Hashable] | None = None,
+    masking_functions: Iterable[str] = (),
 ) -> Trace:
-    targets = []
-    for tree in script.statements:
-        if isinstance(tree, exp.Create | exp.Insert) and isinstance(tree.expression, exp.Query):
-            kind = tree.args.get("kind")
-            targets.append(_target(tables_in(tree.this)[0], tree.expression, kind, script.dialect))
-        elif select_into and isinstance(tree, exp.Query) and tree is script.statements[-1]:
-            targets.append(_target(select_into, tree, None, script.dialect))
-    reads = tuple(sorted({source for target in targets for source in target.sources}))
-    problems = script.problems + tuple(problem for target in targets for problem in target.problems)
-    return Trace(tuple(targets), reads, problems, bool(script.problems))
+    """Trace every statement in order.
+
+    The script's final bare SELECT feeds `select_into` by output name. `identity` says which spellings are
+    one table. `masking_functions` names the user's own, without their schema.
+    """
+    spellings = (select_into, *script.spellings) if select_into else script.spellings
+    ledger = Ledger(spellings, known, identity or (tuple if script.dialect == "bigquery" else folded))
+    masking = frozenset(name.rpartition(".")[2].lower() for name in masking_functions)
+    budget, problems, unreadable = Budget(), set(script.problems), bool(script.problems)
+    with guarded():
+        for step in script.steps:
+            context = Context(step, ledger, budget, masking, trace_query)
+            _trace_step(context, select_into if script.ends_in_select and step is script.steps[-1] else None)
+            problems.update(context.problems)
+            unreadable = unreadable or context.unreadable
+        reporter = Reporter(script, masking)
+        tables = sorted(
+            (table for table in ledger.persistent() if table.written), key=lambda table: table.name
+        )
+        targets = tuple(map(reporter.target, tables))
+    problems.update(problem for target in targets for problem in target.problems)
+    return Trace(targets, tuple(sorted(ledger.reads)), tuple(sorted(problems)), unreadable)
 
 
-def _target(table: TableName, query: exp.Query, kind: str | None, dialect: str | None) -> TargetTrace:
-    sources = tuple(sorted(set(tables_in(query))))
-    if query.is_star:
-        return TargetTrace(table, sources, kind=kind, problems=(Problem(1, "* is not expanded."),))
-    flows = []
-    for select in query.selects:
-        value = select.unalias()
-        subtype = "IDENTITY" if isinstance(value, exp.Column) else "TRANSFORMATION"
-        for node in lineage(select.alias_or_name, query.copy(), {}, dialect=dialect).walk():
-            if isinstance(node.source, exp.Table):
-                source = (table_name(node.source), node.name.rpartition(".")[2])
-                flows.append(ColumnFlow(*source, select.alias_or_name, "DIRECT", subtype, value.sql(), False))
-    columns = tuple(OutputColumn(name, None, None) for name in query.named_selects) if kind else None
-    return TargetTrace(table, sources, tuple(flows), (), columns, bool(kind), kind)
+def _trace_step(context: Context, select_into: TableName | None) -> None:
+    context.budget.start_statement()
+    found = [context.step.caveat] if context.step.caveat else []
+    try:
+        _dispatch(context, select_into)
+    except (TooComplex, RecursionError) as error:
+        reason = error if isinstance(error, TooComplex) else "it is nested too deeply"
+        found.append(context.problem(None, f"The columns of this statement are not traced: {reason}."))
+    except Exception as error:  # a tree of a shape that nobody foresaw must not sink the script
+        message = f"The columns of this statement are not traced: its form is not supported ({type(error).__name__})."
+        found.append(context.problem(None, message))
+        context.unreadable = context.unreadable or not context.targets
+    if any(
+        has_marker(part.name)
+        for table in context.step.tree.find_all(exp.Table)
+        if trees.ref_of(table)
+        for part in table.parts
+    ):
+        found.append(context.problem(None, "A table's name holds a template, and is kept as written."))
+    context.problems += found
+    for table in context.targets:
+        table.problems.update(found)
+
+
+def _dispatch(context: Context, select_into: TableName | None) -> None:
+    tree = context.step.tree
+    context.ledger.reads |= tables_read(context, [cte.this for cte in context.step.ctes])
+    if handle := _DEFINITIONS.get(type(tree)):
+        handle(context, tree)
+    elif isinstance(tree, exp.Cache):
+        if tree.expression:
+            definitions.create(context, tree)
+    elif isinstance(tree, exp.DML | exp.MultitableInserts):
+        context.query(tree, None)
+    elif into := trees.into_clause(tree):
+        definitions.fill(context, trees.table_of(into.this), tree, "TABLE")
+    elif select_into:
+        named = exp.Table()
+        named.meta[trees.REF] = TableRef(select_into)
+        definitions.fill(context, named, tree, None)
+    else:
+        context.ledger.reads |= tables_read(context, [tree])
+        if any(isinstance(cte.this, exp.DML) for cte in context.step.ctes):
+            context.query(tree, None)

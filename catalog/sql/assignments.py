@@ -1,0 +1,82 @@
+"""The SET lists of UPDATE, MERGE and upserts."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sqlglot import exp
+
+from catalog.sql.context import Context
+from catalog.sql.expressions import value_of
+from catalog.sql.relations import Column, Name, Relation, leading
+from catalog.sql.scope import Scope, Source, column_value
+from catalog.sql.values import Use, Value
+from catalog.sql.writing import Assignments
+
+
+def assigned(scope: Scope, target: Source, nodes: Iterable[exp.Expr]) -> Assignments:
+    found: Assignments = []
+    for node in nodes:
+        if not isinstance(node, exp.EQ):
+            raise NotImplementedError
+        left = node.this.unnest()
+        if isinstance(left, exp.Tuple):
+            names = [column_name(scope.context, target, part) for part in left.expressions]
+            found += zip(names, _row(scope, node.expression, len(names)), strict=True)
+        elif not isinstance(left, exp.Parameter):
+            found.append((column_name(scope.context, target, left), value_of(scope, node.expression)))
+    return found
+
+
+def column_name(context: Context, target: Source, node: exp.Expr) -> Name:
+    """The top-level column of `t.a`, `a[1]` or `a.field`."""
+    while isinstance(node, exp.Bracket | exp.Dot | exp.Paren):
+        node = node.this
+    parts = node.parts if isinstance(node, exp.Column) else [node]
+    owners = {target.alias, *target.path}
+    while len(parts) > 1 and parts[0].name.casefold() in owners:
+        parts = parts[1:]
+    return context.name(parts[0])
+
+
+def _row(scope: Scope, node: exp.Expr, count: int) -> list[Value]:
+    context = scope.context
+    if isinstance(node, exp.Query):
+        rows = context.query(node, scope)
+        conditions = rows.shaping.through(Use.CONDITIONAL, None)
+        values = [context.merged((column.value, conditions)) for column in leading(rows.items)]
+    else:
+        values = [value_of(scope, part) for part in node.expressions]
+    if len(values) == count:
+        return values
+    return [context.gap(node, "The columns of a row assignment cannot be lined up.")] * count
+
+
+def knowing(context: Context, target: Source, nodes: Iterable[exp.Expr]) -> Source:
+    """The target, now known to have the columns that are assigned to."""
+    relation = target.relation
+    lefts = [
+        (node, node.this) for node in nodes if isinstance(node, exp.EQ) and isinstance(node.this, exp.Column)
+    ]
+    names = {column_name(context, target, left): node for node, left in lefts}
+    extra = [
+        Column(name, column_value(context, relation, name, node), placed=False)
+        for name, node in names.items()
+        if relation.open_to(name) and not relation.listed(name)
+    ]
+    return replace(target, relation=replace(relation, items=(*relation.items, *extra)))
+
+
+def after(context: Context, before: Relation, assignments: Assignments) -> Relation:
+    """A table's rows as a statement leaves them, for RETURNING, OUTPUT and EXCLUDED."""
+    values: dict[str, tuple[Name, Value]] = {}
+    for name, value in assignments:
+        values[name.key] = name, context.merged((values[name.key][1], value)) if name.key in values else value
+    kept = [
+        replace(item, value=values.pop(item.name.key)[1])
+        if isinstance(item, Column) and item.name and item.name.key in values
+        else item
+        for item in before.items
+    ]
+    return replace(
+        before, items=(*kept, *(Column(name, value, placed=False) for name, value in values.values()))
+    )

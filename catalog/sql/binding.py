@@ -1,0 +1,149 @@
+"""Marks each table node of a freshly parsed tree with the CTE or the table that it names."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from catalog.sql import trees
+from catalog.sql.dialects import IMPLICIT_RECURSION, TSQL
+from catalog.sql.naming import Naming, TableRef
+from catalog.sql.trees import items
+
+_Visible = dict[str, exp.CTE]
+_Named = Iterator[tuple[exp.Table, exp.CTE | None]]
+
+
+class Binder:
+    """Binds the statements of one script, in order."""
+
+    def __init__(self, naming: Naming) -> None:
+        self.naming = naming
+        self.named: dict[TableRef, None] = {}  # in the order first written
+        self.written: set[TableRef] = set()
+        self.created: set[TableRef] = set()
+
+    def bind(self, tree: exp.Expr, dialect: str, trigger_table: exp.Table | None) -> tuple[exp.CTE, ...]:
+        """Returns the statement's CTEs, by number."""
+        ctes = tuple(tree.find_all(exp.CTE))
+        for number, each in enumerate(ctes):
+            each.meta[trees.CTE] = number
+        created = trees.created_table(tree)
+        for table, cte in _tables(tree, {}, dialect):
+            if table is created or table.meta_get(trees.ALIAS_TARGET):
+                continue
+            if cte is not None and _may_be_cte(table, dialect):
+                table.meta[trees.CTE] = trees.cte_number(cte)
+            elif trigger_table is not None and _bare_name(table) in ("inserted", "deleted"):
+                self._mark(table, self.naming.resolve(trigger_table, dialect))
+            elif _is_nested_array(table, dialect):
+                table.meta[trees.NESTED_ARRAY] = True
+            elif not trees.is_dual(table):
+                self._mark(table, self.naming.resolve(table, dialect))
+        if created and (ref := self.naming.create(created, dialect, trees.creates_temporary(tree))):
+            self._mark(created, ref)
+            self.created.add(ref)
+            self.written.add(ref)
+        self.written.update(filter(None, map(trees.ref_of, trees.written_tables(tree))))
+        if isinstance(tree, exp.Drop):
+            for dropped in filter(None, map(trees.ref_of, items(tree, "tables"))):
+                self.naming.drop(dropped)
+        if isinstance(tree, exp.Alter):
+            self._moves(tree, dialect)
+        return ctes
+
+    def _mark(self, table: exp.Expr, ref: TableRef | None) -> None:
+        if ref is not None:
+            table.meta[trees.REF] = ref
+            self.named[ref] = None
+
+    def _moves(self, tree: exp.Alter, dialect: str) -> None:
+        old = trees.ref_of(tree.this)
+        for action in items(tree, "actions"):
+            if old is None or not isinstance(action, exp.AlterRename | exp.SwapTable):
+                continue
+            if isinstance(action, exp.AlterRename):
+                self._mark(action.this, self.naming.renamed(old, action.this, dialect))
+            both = set(filter(None, (old, trees.ref_of(action.this))))
+            self.written |= both
+            if both & self.created:
+                self.created |= both
+
+
+def _bare_name(table: exp.Table) -> str | None:
+    is_bare = isinstance(table.this, exp.Identifier) and not table.db and not table.catalog
+    return table.name.casefold() if is_bare and not table.this.args.get("temporary") else None
+
+
+def _tables(tree: exp.Expr, outer: _Visible, dialect: str) -> _Named:
+    """Each table node, with the CTE of that name that is visible from it."""
+    stack = [(tree, outer)]
+    while stack:
+        node, visible = stack.pop()
+        if isinstance(node, exp.Table):
+            yield node, visible.get(_bare_name(node) or "")
+        elif isinstance(node, exp.Update | exp.Delete) and node.this:
+            _mark_alias_targets(node, dialect)
+        if isinstance(clause := node.args.get("with_"), exp.With):
+            visible = dict(visible)
+            yield from _cte_tables(clause, visible, dialect)
+        stack += [
+            (child, visible)
+            for child in node.iter_expressions(reverse=True)
+            if not isinstance(child, exp.With | exp.Reference | exp.AlterRename | exp.Lock | exp.Identifier)
+        ]
+
+
+def _cte_tables(clause: exp.With, visible: _Visible, dialect: str) -> _Named:
+    """The tables inside a WITH clause. Adds its CTEs to `visible`."""
+    later = {cte.alias.casefold(): cte for cte in clause.expressions} if clause.recursive else {}
+    for cte in clause.expressions:
+        name = cte.alias.casefold()
+        steps = _recursive_tables(cte) if clause.recursive or dialect in IMPLICIT_RECURSION else set()
+        for table, found in _tables(cte.this, visible, dialect):
+            if _bare_name(table) != name:
+                yield table, found or later.get(_bare_name(table) or "")
+            else:
+                yield table, cte if id(table) in steps and found is visible.get(name) else found
+        if not cte.args.get("scalar"):
+            visible[name] = cte
+
+
+def _recursive_tables(cte: exp.CTE) -> set[int]:
+    """The table nodes outside the first branch of a union: only they can name the CTE itself."""
+    found: set[int] = set()
+    node = cte.this.unnest()
+    while isinstance(node, exp.SetOperation):
+        found.update(map(id, node.expression.find_all(exp.Table)))
+        node = node.this.unnest()
+    return found
+
+
+def _mark_alias_targets(tree: exp.Expr, dialect: str) -> None:
+    for table in items(tree, "tables") or (items(tree, "this") if dialect in TSQL | {""} else []):
+        if not table.alias and trees.item_named(tree, table):
+            table.meta[trees.ALIAS_TARGET] = True
+
+
+def _may_be_cte(table: exp.Table, dialect: str) -> bool:
+    """Only T-SQL writes through a CTE; elsewhere a target is always a table."""
+    node = table.parent if isinstance(table.parent, exp.Schema) else table
+    is_target = node.arg_key == "this" and isinstance(node.parent, exp.DML)
+    return not is_target or (dialect in TSQL and not isinstance(node.parent, exp.Insert))
+
+
+def _is_nested_array(table: exp.Table, dialect: str) -> bool:
+    """`FROM o.items`, where `o` is a row of this query or of one that it is a value in."""
+    if dialect not in ("bigquery", "redshift") or not table.db or table.meta_get("quoted_table"):
+        return False
+    first = table.parts[0].name.casefold()
+    select = table.parent_select
+    while select is not None:
+        for clause in (*items(select, "from_"), *items(select, "joins")):
+            if clause.this is table:
+                break
+            names = [clause.this.alias, *clause.this.alias_column_names]
+            if first in map(str.casefold, names):
+                return True
+        holder = select.parent.parent if isinstance(select.parent, exp.Subquery) else select.parent
+        select = None if isinstance(holder, exp.CTE | exp.From | exp.Join) else select.parent_select
+    return False

@@ -1,0 +1,191 @@
+"""CREATE, SELECT INTO, ALTER, DROP and TRUNCATE."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel
+
+from catalog.sql.context import Context
+from catalog.sql.dialects import MYSQL, TSQL
+from catalog.sql.from_clause import renamed
+from catalog.sql.ledger import Field, Table
+from catalog.sql.naming import TableRef
+from catalog.sql.relations import Relation
+from catalog.sql.trees import items, properties_of, ref_of, table_of
+from catalog.sql.writing import by_name, open_target, tables_read, write
+
+_SKIPPED_BY_INSERT = (
+    exp.AutoIncrementColumnConstraint,
+    exp.GeneratedAsIdentityColumnConstraint,
+    exp.ComputedColumnConstraint,
+)
+
+
+def create(context: Context, node: exp.Expr) -> None:
+    """CREATE TABLE, CREATE VIEW and CACHE TABLE."""
+    query = node.expression or next((clone.this for clone in items(node, "clone")), None)
+    copied = None
+    if isinstance(query, exp.Table) and context.dialect == "clickhouse" and ref_of(query):
+        query, copied = None, query  # `AS other` copies only the schema
+    if not query:
+        return _define(context, node, copied)
+    kind = node.text("kind").upper() or "VIEW"
+    routed = next((item.this for item in properties_of(node) if isinstance(item, exp.ToTableProperty)), None)
+    if routed is not None:  # a ClickHouse view that only feeds another table
+        return fill(context, table_of(routed), query, None)
+    return fill(context, table_of(node.this), query, kind, node)
+
+
+def fill(
+    context: Context,
+    named: exp.Table | None,
+    query: exp.Expr,
+    kind: str | None,
+    definition: exp.Expr | None = None,
+) -> None:
+    """Write a query's columns by name. With a `kind`, the query also defines the table."""
+    sources = tables_read(context, [query])
+    table = open_target(context, named, sources)
+    if table is None:
+        return
+    was_made = table.kind is not None
+    table.kind = kind or table.kind
+    if kind and not table.temporary:
+        table.defined = ([], False)  # stands if a limit cuts the statement off
+    rows = context.query(query, None)
+    declared = _declared(context, definition.this) if definition else []
+    extends = context.dialect in MYSQL and kind == "TABLE"  # there a column list adds to the query's
+    if definition and declared and not extends:
+        rows = _with_column_list(context, rows, definition, len(declared))
+    if table.temporary and was_made and definition and definition.args.get("replace"):
+        table.empty()
+        table.sources = sources
+    assignments = by_name(context, table, rows, query)
+    if kind:
+        stated = {each.name.key: each for each in declared}
+        fields = [stated.pop(name.key, Field(name)) for name, _ in assignments]
+        whole = len(assignments) == len(rows.items)
+        context.ledger.define(table, kind, [*stated.values(), *fields], whole)
+    table.rests += rows.rests if table.temporary else []
+    write(context, table, assignments, rows.shaping)
+
+
+def _with_column_list(context: Context, rows: Relation, definition: exp.Expr, count: int) -> Relation:
+    names = [each for each in definition.this.expressions if isinstance(each, exp.Identifier | exp.ColumnDef)]
+    if context.dialect == "clickhouse" and all(rows.listed(context.name(name)) for name in names):
+        return rows
+    rows = renamed(context, rows, names)
+    # Only Postgres and DuckDB let the list be shorter than the query.
+    is_whole = context.dialect not in ("", "postgres", "duckdb") and rows.rests
+    return replace(rows, items=rows.items[:count]) if is_whole else rows
+
+
+def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
+    table = open_target(context, table_of(node.this), set())
+    if table is None:
+        return
+    parents = [copied] if copied else []
+    partitions: list[Field] = []
+    for item in properties_of(node):
+        if isinstance(item, exp.LikeProperty | exp.PartitionedOfProperty | exp.InheritsProperty):
+            parents += [found for each in item.iter_expressions() if (found := table_of(each))]
+        elif isinstance(item, exp.PartitionedByProperty):
+            partitions += [each for each in _declared(context, item.this) if each.data_type]
+    parts = [*parents, *(node.this.expressions if isinstance(node.this, exp.Schema) else [])]
+    fields: dict[str, Field] = {}
+    whole = True
+    for part in parts:
+        if ref := ref_of(part.this if isinstance(part, exp.LikeProperty) else part):
+            model = context.ledger.table(ref)
+            whole = whole and model.complete
+            fields |= {each.name.exact: each for each in model.fields}
+        elif isinstance(part, exp.Identifier | exp.ColumnDef):
+            fields[context.name(part).exact] = _field(context, part)
+    columns = [*fields.values(), *(each for each in partitions if each.name.exact not in fields)]
+    if table.temporary and node.args.get("replace"):
+        table.empty()
+    if table.temporary and not columns and not parts:
+        table.problems.add(
+            context.problem(node, "A temporary table is filled from a file, which is not traced.")
+        )
+    context.ledger.define(table, node.text("kind").upper(), columns, whole and bool(columns))
+
+
+def _declared(context: Context, schema: exp.Expr) -> list[Field]:
+    parts = schema.expressions if isinstance(schema, exp.Schema) else []
+    return [_field(context, part) for part in parts if isinstance(part, exp.Identifier | exp.ColumnDef)]
+
+
+def _field(context: Context, node: exp.Expr) -> Field:
+    constraints = [each.args.get("kind") or each for each in items(node, "constraints")]
+    kind = node.args.get("kind")
+    data_type = (
+        kind.sql(context.dialect, unsupported_level=ErrorLevel.IGNORE)
+        if isinstance(kind, exp.DataType)
+        else None
+    )
+    comment = next((each.name for each in constraints if isinstance(each, exp.CommentColumnConstraint)), None)
+    skipped = _SKIPPED_BY_INSERT if context.dialect in TSQL else (exp.ComputedColumnConstraint,)
+    generated = context.dialect in TSQL | {"duckdb", "sqlite", "clickhouse"} and any(
+        isinstance(each, skipped) for each in constraints
+    )
+    return Field(context.name(node), data_type, comment, generated)
+
+
+def declare(context: Context, node: exp.Expr) -> None:
+    """T-SQL's table variables."""
+    for item in node.expressions:
+        if fields := _declared(context, item.args.get("kind") or item):
+            table = context.ledger.table(TableRef((f"@{items(item, 'this')[0].name}",), temporary=True))
+            table.empty()
+            context.ledger.define(table, "TABLE", fields, complete=True)
+
+
+def drop(context: Context, node: exp.Expr) -> None:
+    for ref in filter(None, map(ref_of, items(node, "tables"))):
+        context.ledger.drop(ref)
+
+
+def truncate(context: Context, node: exp.Expr) -> None:
+    for table in filter(None, (open_target(context, each, set()) for each in node.expressions)):
+        if table.temporary and not node.args.get("partition"):
+            table.empty()
+
+
+def alter(context: Context, node: exp.Expr) -> None:
+    ref = ref_of(table_of(node.this))
+    for action in items(node, "actions"):
+        if isinstance(action, exp.AlterRename | exp.SwapTable):
+            move = context.ledger.rename if isinstance(action, exp.AlterRename) else context.ledger.swap
+            if ref and (other := ref_of(action.this)):
+                move(ref, other)
+            else:
+                context.report(node, "A table with a computed name is renamed here, which is not traced.")
+        elif ref:
+            _alter_columns(context, context.ledger.table(ref), action)
+
+
+def _alter_columns(context: Context, table: Table, action: exp.Expr) -> None:
+    def changed(fields: list[Field]) -> list[Field]:
+        if isinstance(action, exp.RenameColumn):
+            old, new = context.name(action.this), context.name(action.args["to"])
+            return [replace(each, name=new) if each.name.key == old.key else each for each in fields]
+        if isinstance(action, exp.Drop):
+            return [each for each in fields if each.name.key not in dropped]
+        keys = {each.name.key for each in fields}
+        return fields + [each for each in added if each.name.key not in keys]
+
+    added = [_field(context, action)] if isinstance(action, exp.ColumnDef) else _declared(context, action)
+    is_drop = isinstance(action, exp.Drop) and action.text("kind").upper() in ("", "COLUMN")
+    dropped = {each.name.casefold() for each in items(action, "tables")} if is_drop else set()
+    # After a change that is not followed here, such as ADD ... AFTER, the order is no longer known.
+    followed = isinstance(action, exp.Drop | exp.RenameColumn | exp.AddConstraint | exp.AlterColumn) or (
+        bool(added) and not action.args.get("position")
+    )
+    if isinstance(action, exp.RenameColumn):
+        old_name, new_name = table.spelled(context.name(action.this)), context.name(action.args["to"]).text
+        table.values = {new_name if name == old_name else name: value for name, value in table.values.items()}
+    table.values = {name: value for name, value in table.values.items() if name.casefold() not in dropped}
+    table.set_fields(changed(table.fields), table.complete and followed)
+    if table.defined:
+        table.defined = changed(table.defined[0]), table.defined[1] and followed

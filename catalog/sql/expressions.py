@@ -1,0 +1,205 @@
+"""The value of an expression: every column in it, and how each is used."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sqlglot import exp
+
+from catalog.sql.dialects import TSQL
+from catalog.sql.functions import arguments, function_name, is_aggregate, is_masking
+from catalog.sql.references import fields_of, reference, variable, whole_row
+from catalog.sql.relations import Column, Item, Relation, leading, plain_name
+from catalog.sql.scope import Scope
+from catalog.sql.stars import is_star, star_relation
+from catalog.sql.trees import items
+from catalog.sql.values import NOTHING, Use, Value
+
+_LEAVES = (exp.Literal, exp.Identifier, exp.DataType, exp.Var, exp.Null, exp.JSONPath, exp.NextValueFor)
+# These pass a row or struct on whole, alone or in an array.
+_CARRIERS = (
+    *(exp.AnyValue, exp.ArrayAgg, exp.Bracket, exp.Explode, exp.Filter, exp.First, exp.FirstValue),
+    *(exp.HavingMax, exp.IgnoreNulls, exp.Lag, exp.Last, exp.LastValue, exp.Lead, exp.Limit, exp.Max),
+    *(exp.Min, exp.Order, exp.Window, exp.ArgMax, exp.ArgMin),
+)
+_XML_METHODS = frozenset({"value", "query", "exist", "nodes"})
+
+
+def value_of(scope: Scope, node: exp.Expr) -> Value:
+    while isinstance(node, exp.Alias | exp.Paren):
+        node = node.this
+    if (whole := _whole(scope, node)) is not None:
+        scope.context.budget.spend(1 + len(whole.links))
+        return whole.through(Use.IDENTITY, node if isinstance(node, exp.Column) else None)
+    return _computed(scope, node)
+
+
+def used_as(scope: Scope, use: Use, nodes: list[exp.Expr]) -> Value:
+    """The columns in a clause, as shaping the whole result."""
+    return scope.context.merged(value_of(scope, node).through(use, node) for node in nodes)
+
+
+def _computed(scope: Scope, root: exp.Expr) -> Value:
+    """Walks with a stack, since a sum of a thousand terms is a tree a thousand deep."""
+    context = scope.context
+    carried = _carried(root)
+    found: list[Value] = []
+    shapes: list[Value] = []
+    stack = [(root, scope, Use.TRANSFORMATION, False)]
+    while stack:
+        node, inner, use, masked = stack.pop()
+        context.budget.spend(1)
+        if isinstance(node, _LEAVES):
+            continue
+        if node is not root and (value := _whole(inner, node)) is not None:
+            found.append(value.through(use, root, masked))
+            shapes += [value] if any(node is each for each in carried) else []
+            continue
+        masked = masked or is_masking(node, context.masking_functions)
+        use = Use.AGGREGATION if use.is_direct and is_aggregate(node) else use
+        children = [
+            (child, child_scope, indirect if indirect and use.is_direct else use, masked)
+            for child, child_scope, indirect in _children(inner, node)
+        ]
+        stack += reversed(children)
+    fields = context.merged(shapes).fields if len(shapes) == len(carried) else ()
+    return context.merged(found).with_fields(fields)
+
+
+def _carried(node: exp.Expr) -> list[exp.Expr]:
+    """The parts of an expression whose shape is also the result's."""
+    while isinstance(node, (*_CARRIERS, exp.Paren)) and isinstance(node.this, exp.Expr):
+        if isinstance(node, exp.Bracket) and any(index.is_string for index in node.expressions):
+            return []
+        node = node.this
+    return node.expressions if isinstance(node, exp.Array) else [node]
+
+
+def _children(scope: Scope, node: exp.Expr) -> Iterator[tuple[exp.Expr, Scope, Use | None]]:
+    if isinstance(node, exp.Lambda):
+        # The array that fills the parameters is another argument of the same function.
+        yield node.this, _binding(scope, node.expressions), None
+    elif isinstance(node, exp.Comprehension):
+        inner = _binding(scope, [*items(node, "expression"), *items(node, "position")])
+        yield from ((node.this, inner, None), (node.args["iterator"], scope, None))
+        yield from ((condition, inner, Use.CONDITIONAL) for condition in items(node, "condition"))
+    elif isinstance(node, exp.Kwarg | exp.PropertyEQ):
+        yield node.expression, scope, None
+    elif isinstance(node, exp.Count) and all(is_star(child) for child in node.iter_expressions()):
+        return
+    elif isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):
+        yield node.expression, scope, None
+        if (receiver := method_receiver(scope, node)) is not None:
+            yield receiver, scope, None
+    else:
+        yield from ((child, scope, use) for child, use in arguments(node))
+        if isinstance(node, exp.Window):
+            yield from ((part, scope, Use.WINDOW) for part in _named_window(node))
+
+
+def _binding(scope: Scope, parameters: list[exp.Expr]) -> Scope:
+    names = (name for parameter in parameters for name in parameter.find_all(exp.Identifier))
+    bound = {name.name.casefold(): NOTHING for name in names}
+    return replace(scope, bound={**scope.bound, **bound})
+
+
+def method_receiver(scope: Scope, call: exp.Dot) -> exp.Expr | None:
+    """The `a` of `a.f()` where it is a value and not the schema of a function."""
+    receiver: exp.Expr = call.this
+    parts = dotted_parts(receiver)
+    if parts is None:
+        return receiver
+    first, dialect = scope.context.name(parts[0]), scope.context.dialect
+    if dialect in TSQL:
+        is_value = function_name(call.expression) in _XML_METHODS or (
+            len(parts) > 1 and scope.source([first.text])
+        )
+    else:
+        is_value = dialect == "duckdb" and first.key != "main"
+    if not is_value:
+        return None
+    column, fields = exp.Column(this=parts[0].copy()), [part.copy() for part in parts[1:]]
+    return exp.Dot.build([column, *fields]) if fields else column
+
+
+def _named_window(window: exp.Window) -> Iterator[exp.Expr]:
+    select = window.parent_select
+    named = {each.name.casefold(): each for each in items(select, "windows")} if select else {}
+    while (base := named.pop(window.alias.casefold(), None)) is not None and isinstance(base, exp.Window):
+        yield from (*items(base, "partition_by"), *items(base, "order"))
+        window = base
+
+
+def dotted_parts(node: exp.Expr) -> list[exp.Expr] | None:
+    """The identifiers of `a.b.c`, however sqlglot nests them."""
+    tail: list[exp.Expr] = []
+    while isinstance(node, exp.Dot):
+        tail.append(node.expression)
+        node = node.this
+    parts = [*(node.parts if isinstance(node, exp.Column) else [node]), *reversed(tail)]
+    return parts if all(isinstance(part, exp.Identifier) for part in parts) else None
+
+
+def _whole(scope: Scope, node: exp.Expr) -> Value | None:
+    """The value of a node that is more than the sum of its children, or None for any other."""
+    context = scope.context
+    if isinstance(node, exp.Column | exp.Dot) and (parts := dotted_parts(node)):
+        return reference(scope, parts, node)
+    if is_star(node):
+        return whole_row(context, star_relation(scope, node, value_of), node)
+    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
+        return fields_of(context, value_of(scope, node.this), [context.name(node.expression)], node)
+    if isinstance(node, exp.Struct):
+        return whole_row(context, _struct(scope, node), node)
+    if isinstance(node, exp.Exists):
+        return context.query(node.this, scope).shaping.through(Use.CONDITIONAL, node)
+    if isinstance(node, exp.Query):
+        return _subquery(scope, node)
+    if isinstance(node, exp.PositionalColumn) or _is_dollar_position(scope, node):
+        return _by_position(scope, node)
+    if isinstance(node, exp.Parameter | exp.Placeholder):
+        return variable(context, node.name, node)
+    if isinstance(node, exp.Column | exp.DynamicIdentifier | exp.QueryTransform):
+        return context.gap(node, "A column is chosen here in a way that is not traced.")
+    if isinstance(node, exp.Anonymous) and function_name(node) == "values" and node.expressions:
+        inserted = scope.source(["excluded"])  # MySQL's VALUES(column)
+        parts = dotted_parts(node.expressions[0])
+        if inserted and parts:
+            return reference(scope, [exp.to_identifier("excluded"), parts[-1]], node)
+    return None
+
+
+def _is_dollar_position(scope: Scope, node: exp.Expr) -> bool:
+    inner = node.this if isinstance(node, exp.Column) else node
+    return scope.context.dialect == "snowflake" and isinstance(inner, exp.Parameter) and inner.name.isdigit()
+
+
+def _by_position(scope: Scope, node: exp.Expr) -> Value:
+    source = scope.source([node.table]) if isinstance(node, exp.Column) and node.table else None
+    columns = leading((source.relation if source else scope.row).items)
+    at = int(node.name[:9]) - 1
+    if 0 <= at < len(columns):
+        return columns[at].value
+    return scope.context.gap(node, "A column is named by its position among columns that are unknown.")
+
+
+def _struct(scope: Scope, node: exp.Struct) -> Relation:
+    fields: list[Item] = []
+    for part in node.expressions:
+        if is_star(part):
+            fields += star_relation(scope, part, value_of).items
+        elif isinstance(part, exp.PropertyEQ):
+            fields.append(Column(plain_name(part.name), value_of(scope, part.expression)))
+        else:
+            name = part.alias_or_name if isinstance(part, exp.Alias | exp.Column) else ""
+            fields.append(Column(plain_name(name) if name else None, value_of(scope, part)))
+    return Relation(tuple(fields))
+
+
+def _subquery(scope: Scope, node: exp.Query) -> Value:
+    context = scope.context
+    relation = context.query(node, scope)
+    first = relation.items[0] if len(relation.items) == 1 else None
+    is_scalar = isinstance(first, Column) and node.unnest().args.get("kind") != "STRUCT"
+    value = first.value if isinstance(first, Column) and is_scalar else whole_row(context, relation, node)
+    conditions = relation.shaping.through(Use.CONDITIONAL, None)
+    return context.merged((value, conditions)).with_fields(value.fields)

@@ -1,0 +1,111 @@
+"""One statement's words to sqlglot trees."""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from sqlglot import exp
+from sqlglot.dialects import Dialect
+from sqlglot.errors import ParseError
+
+from catalog.sql.commands import Opaque, read_command
+from catalog.sql.dialects import TSQL
+from catalog.sql.lexer import Kind
+from catalog.sql.limits import MAX_NESTING, MAX_TOKENS
+from catalog.sql.repairs import normalised, repaired
+from catalog.sql.templates import first_branches, without_tags
+from catalog.sql.words import Words, after_brackets, after_name, find, key_at, nesting, phrase, text_of
+
+_UNDERSTOOD = (
+    *(exp.Alter, exp.Cache, exp.Create, exp.Declare, exp.Delete, exp.Insert, exp.Merge),
+    *(exp.MultitableInserts, exp.Pivot, exp.Query, exp.TruncateTable, exp.Update, exp.Values),
+)
+# sqlglot backtracks, on some inputs exponentially. An honest parse builds a node or two for each token.
+_NODES_PER_TOKEN = 10
+
+
+@dataclass(frozen=True)
+class Parsed:
+    trees: Sequence[exp.Expr]
+    dialect: str
+    caveat: str | None = None  # why the trees may not be the whole truth
+
+
+def parse_statement(words: Words, dialects: Sequence[str], routines: Container[str]) -> Parsed:
+    """Raises Opaque, with the reason, for a statement that cannot be read."""
+    tagged, words = words, normalised(without_tags(words))
+    if len(words) > MAX_TOKENS:
+        raise Opaque(f"This statement has more than {MAX_TOKENS:,} tokens, so it is not traced.")
+    if any(word.kind is Kind.BROKEN for word in words):
+        raise Opaque("A quote or comment in this statement is never closed.")
+    if (trees := read_command(words, routines)) is not None:
+        return Parsed(trees, dialects[0])
+    if nesting(words) > MAX_NESTING:
+        raise Opaque(f"This statement is nested more than {MAX_NESTING} deep, so it is not traced.")
+    failed_at = None
+    for form, caveat in _forms(tagged, words):
+        for dialect in dialects:
+            try:
+                return Parsed([_parse(form, dialect)], dialect, caveat)
+            except ParseError as error:
+                failed_at = failed_at or next((found.get("line") for found in error.errors), None)
+            except Exception:  # sqlglot's builders raise whatever they meet on odd input
+                continue
+    # sqlglot's own message quotes the SQL, which may hold secrets.
+    where = f" (near line {words[0].line + failed_at - 1})" if failed_at and failed_at > 1 else ""
+    raise Opaque(f"This statement does not parse as {dialects[0] or 'generic'} SQL{where}.")
+
+
+def _forms(tagged: Words, words: Words) -> Iterator[tuple[Words, str | None]]:
+    caveat = "Template logic shapes this statement; render it to be sure of its lineage."
+    has_tags = any(word.kind is Kind.TAG for word in tagged)
+    for form in chain([words], repaired(words)):
+        yield form, caveat if has_tags else None
+    if len(plainer := first_branches(tagged)) < len(without_tags(tagged)):
+        yield normalised(plainer), caveat
+
+
+def _parse(words: Words, dialect: str) -> exp.Expr:
+    if dialect in TSQL and words[0].key != "SELECT":
+        if (tree := _insert_exec(words, dialect) or _with_output(words, dialect)) is not None:
+            return tree
+    text = text_of(words)
+    language = Dialect.get_or_raise(dialect)
+    parser = language.parser(max_nodes=1_000 + _NODES_PER_TOKEN * len(words))
+    (tree,) = parser.parse(language.tokenize(text), text)
+    if not isinstance(tree, _UNDERSTOOD) or tree.find(exp.Command):
+        raise ParseError("not a statement")
+    if isinstance(tree, exp.Create) and tree.kind not in ("TABLE", "VIEW"):
+        raise ParseError("not a table or view")
+    return tree
+
+
+def _insert_exec(words: Words, dialect: str) -> exp.Expr | None:
+    """`INSERT t EXEC p` takes rows from a source as unknown as any table function's."""
+    at = find(words, {"EXEC", "EXECUTE"})
+    if words[0].key != "INSERT" or at == len(words):
+        return None
+    return _parse([*words[:at], *phrase("SELECT * FROM [EXEC] ( )", words[at].line)], dialect)
+
+
+def _with_output(words: Words, dialect: str) -> exp.Expr | None:
+    """sqlglot drops or refuses parts of `OUTPUT ... INTO t (a, b)`, so the clause is parsed on its own."""
+    start = find(words, {"OUTPUT"})
+    if start == len(words) or find(words, {"INSERT", "UPDATE", "DELETE", "MERGE"}) > start:
+        return None
+    end = into = find(words, {"INTO", "FROM", "WHERE", "SELECT", "VALUES", "DEFAULT", "OPTION"}, start)
+    if key_at(words, into) == "INTO":
+        end = after_name(words, into + 1)
+        end = after_brackets(words, end) if key_at(words, end) == "(" else end
+    tree = _parse([*words[:start], *words[end:]], dialect)
+    if end > into:
+        line = words[0].line
+        insert = [
+            *phrase("INSERT", line),
+            *words[into:end],
+            *phrase("SELECT", line),
+            *words[start + 1 : into],
+        ]
+        output = _parse(insert, dialect)
+        tree.set("returning", exp.Returning(expressions=output.expression.expressions, into=output.this))
+    return tree

@@ -1,0 +1,168 @@
+"""Rewrites of valid SQL that sqlglot refuses or misreads, into a form with the same lineage."""
+
+from collections.abc import Callable, Iterator
+
+from catalog.sql.lexer import Kind, Word
+from catalog.sql.words import (
+    Words,
+    after_brackets,
+    after_name,
+    comma_separated,
+    find,
+    key_at,
+    keys_at,
+    phrase,
+)
+
+_QUERY_STARTS = frozenset({"SELECT", "WITH", "(", "VALUES", "FROM", "TABLE"})
+_TEMPORARY = frozenset({"TEMP", "TEMPORARY", "VOLATILE"})
+_TRAILERS = (
+    ("WITH", "CHECK", "OPTION"),
+    ("WITH", "CASCADED", "CHECK"),
+    ("WITH", "LOCAL", "CHECK"),
+    ("WITH", "READ", "ONLY"),
+    ("WITH", "DATA"),
+    ("WITH", "NO"),
+    ("LOG", "ERRORS"),
+    ("OPTION", "("),
+    ("DISTRIBUTED", "BY"),
+    ("DISTRIBUTED", "RANDOMLY"),
+    ("WHERE", "CURRENT", "OF"),
+)
+_NOISE = (
+    ("OVERRIDING", "SYSTEM", "VALUE"),
+    ("OVERRIDING", "USER", "VALUE"),
+    ("WITH", "SCHEMA", "EVOLUTION"),
+    ("LOW_PRIORITY",),
+    ("HIGH_PRIORITY",),
+)
+_CONSTRAINTS = frozenset(
+    {"CHECK", "CONSTRAINT", "EXCLUDE", "FOREIGN", "FULLTEXT", "INDEX", "KEY", "PERIOD", "PRIMARY"}
+    | {"PROJECTION", "SPATIAL", "UNIQUE", "WATERMARK"}
+)
+
+
+def normalised(words: Words) -> Words:
+    """Rewrites that every statement gets."""
+    if words[0].key in ("REPLACE", "UPSERT") and key_at(words, 1) != "VIEW":
+        words = [*phrase("INSERT", words[0].line), *words[1:]]
+    if words[0].key == "ALTER" and key_at(words, 1) == "VIEW" and _query_start(words, 2) is not None:
+        words = [*phrase("CREATE", words[0].line), *words[1:]]
+    return _without_literal_rows(words) if words[0].key == "INSERT" else words
+
+
+def _without_literal_rows(words: Words) -> Words:
+    """One row of a long INSERT of literals says as much as all of them."""
+    start = find(words, {"VALUES", "SELECT"})
+    if not keys_at(words, start, "VALUES", "("):
+        return words
+    first_end = end = after_brackets(words, start + 1)
+    while keys_at(words, end, ",", "("):
+        end = after_brackets(words, end + 1)
+    if any(
+        word.key == "SELECT" or word.text[0] == "@" or _is_name(word.key) for word in words[first_end:end]
+    ):
+        return words
+    return [*words[:first_end], *words[end:]]
+
+
+def _is_name(key: str) -> bool:
+    return key[:1].isalpha() and key not in ("NULL", "TRUE", "FALSE", "DEFAULT", "N", "DATE", "TIMESTAMP")
+
+
+def repaired(words: Words) -> Iterator[Words]:
+    """Ever plainer forms of a statement that did not parse."""
+    repairs: tuple[Callable[[Words], Words], ...] = (_without_noise, _plain_create, _plain_columns)
+    for repair in repairs:
+        plainer = repair(words)
+        if list(plainer) != list(words):
+            words = plainer
+            yield words
+
+
+def _without_noise(words: Words) -> Words:
+    kept: list[Word] = []
+    at = depth = 0
+    while at < len(words):
+        key = words[at].key
+        depth += (key == "(") - (key == ")")
+        if depth == 0 and at and any(keys_at(words, at, *trailer) for trailer in _TRAILERS):
+            break
+        if noise := next((noise for noise in _NOISE if key == noise[0] and keys_at(words, at, *noise)), None):
+            at += len(noise)
+        elif keys_at(words, at, "TOP", "(") and key_at(words, at - 1) in (
+            "DELETE",
+            "INSERT",
+            "MERGE",
+            "UPDATE",
+        ):
+            at = after_brackets(words, at + 1)
+        elif (
+            key in ("+", "-", "*", "/")
+            and key_at(words, at + 1) == "="
+            and words[at - 1].kind is not Kind.SYMBOL
+        ):
+            start = len(kept) - 1
+            while start > 1 and kept[start - 1].key == ".":
+                start -= 2
+            kept += [*phrase("=", words[at].line), *kept[start:], words[at]]  # `a += b` is `a = a + b`
+            at += 2
+        elif keys_at(words, at, "DELETE", "WHERE"):  # Oracle's, inside MERGE
+            at = find(words, {"WHEN"}, at)
+        else:
+            kept.append(words[at])
+            at += 1
+    return kept
+
+
+def _query_start(words: Words, start: int) -> int | None:
+    at = find(words, {"AS", "SELECT"}, start)
+    while key_at(words, at) == "AS" and key_at(words, at + 1) not in _QUERY_STARTS:
+        at = find(words, {"AS", "SELECT"}, at + 1)
+    return None if at >= len(words) else at + (words[at].key == "AS")
+
+
+def _create_parts(words: Words) -> tuple[int, int] | None:
+    """The positions of TABLE or VIEW and of the end of the name."""
+    kind = find(words, {"TABLE", "VIEW", "AS"})
+    if words[0].key not in ("CREATE", "REPLACE") or key_at(words, kind) not in ("TABLE", "VIEW"):
+        return None
+    return kind, after_name(words, kind + 1 + 3 * keys_at(words, kind + 1, "IF", "NOT", "EXISTS"))
+
+
+def _plain_create(words: Words) -> Words:
+    """CREATE TABLE or VIEW with only its name, its columns and its query."""
+    if not (parts := _create_parts(words)):
+        return words
+    kind, name_end = parts
+    end = after_brackets(words, name_end) if key_at(words, name_end) == "(" else name_end
+    query = _query_start(words, end)
+    # These options decide where rows come from or go, or add columns.
+    telling = {"TO", "CLONE", "LIKE", "INHERITS", "COPY", "OF", "PARTITIONED"} if query is None else {"TO"}
+    if find(words[end:query], telling) < len(words[end:query]) or (query is None and end == name_end):
+        return words
+    if query is None and find(words, {"AS"}, end) < len(words) - 2:
+        return words
+    temporary = any(word.key in _TEMPORARY for word in words[:kind])
+    head = [*phrase("CREATE TEMPORARY" if temporary else "CREATE", words[0].line), *words[kind:end]]
+    if query is None:
+        return head
+    if any(word.key == "RECURSIVE" for word in words[:kind]):
+        line, name = words[query].line, words[name_end - 1]._replace(glued=False)
+        cte = [*phrase("AS WITH RECURSIVE", line), name, *words[name_end:end], *phrase("AS (", line)]
+        return [*head, *cte, *words[query:], *phrase(") SELECT * FROM", line), name]
+    return [*head, *phrase("AS", words[query].line), *words[query:]]
+
+
+def _plain_columns(words: Words) -> Words:
+    """CREATE TABLE with its columns' names alone, for types and constraints that sqlglot does not know."""
+    parts = _create_parts(words)
+    if not parts or key_at(words, parts[1]) != "(":
+        return words
+    start, end = parts[1], after_brackets(words, parts[1])
+    items = [item for item in comma_separated(words[start + 1 : end - 1]) if item]
+    if key_at(words, end - 1) != ")" or any(item[0].key in ("LIKE", "SELECT") for item in items):
+        return words
+    names = [item[0] for item in items if item[0].key not in _CONSTRAINTS]
+    listed = [word for name in names for word in (*phrase(",", name.line), name)][1:]
+    return [*words[: start + 1], *listed, *words[end - 1 :]]

@@ -1,0 +1,126 @@
+"""`*`, `t.*`, `struct.*` and COLUMNS(...), with EXCEPT, REPLACE, RENAME and ILIKE."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from sqlglot import exp
+
+from catalog.sql.references import fields_of, reference
+from catalog.sql.relations import Column, Item, Name, Relation, Rest
+from catalog.sql.scope import Scope, column_value
+from catalog.sql.trees import items
+from catalog.sql.values import Use, Value
+
+Evaluate = Callable[[Scope, exp.Expr], Value]
+# Only patterns that cannot backtrack badly: plain text, anchors, alternatives and at most a few `.*`.
+_TAME_PATTERN = re.compile(r"[\w^$|]*(?:\.[*+][\w^$|]*){0,2}")
+
+
+def is_star(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Column | exp.Dot):
+        return isinstance(node.this if isinstance(node, exp.Column) else node.expression, exp.Star)
+    return isinstance(node, exp.Star | exp.Columns)
+
+
+def star_relation(scope: Scope, node: exp.Expr, evaluate: Evaluate) -> Relation:
+    context = scope.context
+    if isinstance(node, exp.Columns):
+        return _columns(scope, node, evaluate)
+    if isinstance(node, exp.Star):
+        star, relation = node, scope.row
+    elif isinstance(node, exp.Column):
+        star, relation = node.this, _qualified(scope, node)
+    else:
+        star, relation = node.expression, fields_as_columns(scope, evaluate(scope, node.this), node)
+    context.budget.spend(len(relation.items))
+    if pattern := star.args.get("ilike"):
+        glob = re.sub(r"[*?\[]", r"[\g<0>]", pattern.name.casefold()).replace("%", "*").replace("_", "?")
+        relation = _matching(relation, lambda name: fnmatchcase(name.key, glob))
+    relation = relation.without(
+        [context.name(name) for name in items(star, "except_") if not _is_field(scope, name)]
+    )
+    for alias in items(star, "replace"):
+        name = context.name(alias.args["alias"])
+        relation = replaced(relation, name, Column(name, evaluate(scope, alias.this)))
+    renames = [
+        (context.name(alias.this), context.name(alias.args["alias"])) for alias in items(star, "rename")
+    ]
+    return _renamed(scope, relation, renames, node) if renames else relation
+
+
+def _is_field(scope: Scope, name: exp.Expr) -> bool:
+    """`EXCEPT (address.zip)` keeps the column `address`."""
+    return bool(name.text("table")) and scope.source([name.text("table")]) is None
+
+
+def _qualified(scope: Scope, node: exp.Column) -> Relation:
+    qualifier: list[exp.Expr] = list(node.parts[:-1])
+    source = scope.source([part.name for part in qualifier])
+    if source and source.element is None:
+        return source.relation
+    if source and source.element and scope.context.dialect != "bigquery":
+        return source.relation
+    return fields_as_columns(scope, reference(scope, qualifier, node), node)
+
+
+def fields_as_columns(scope: Scope, value: Value, node: exp.Expr) -> Relation:
+    context = scope.context
+    if not value.fields:
+        reason = "the fields of a struct are unknown"
+        return Relation((Rest(reason, lambda _: value.through(Use.TRANSFORMATION, node)),))
+    first = value.fields[0]
+    if len(value.fields) == 1:
+        return Relation(first.items, spares=first.spares)
+    if any(shape.rests or len(shape.items) != len(first.items) for shape in value.fields):
+        return Relation(
+            (Rest("structs of differing fields meet", lambda name: fields_of(context, value, [name], node)),)
+        )
+    columns = (
+        Column(column.name, context.merged(shape.columns[at].value for shape in value.fields))
+        for at, column in enumerate(first.columns)
+    )
+    return Relation(tuple(columns))
+
+
+def replaced(relation: Relation, name: Name, new: Column) -> Relation:
+    """With `new` where the column `name` is."""
+    old = relation.listed(name)
+    if not old:
+        without = relation.without([name])
+        return replace(without, items=(*without.items, replace(new, placed=False)))
+    swapped = (replace(new, placed=old[0].placed) if item is old[0] else item for item in relation.items)
+    return replace(relation, items=tuple(swapped))
+
+
+def _renamed(scope: Scope, relation: Relation, renames: list[tuple[Name, Name]], node: exp.Expr) -> Relation:
+    """All at once, so that two names can be swapped."""
+    listed: dict[Item, Name] = {column: new for old, new in renames for column in relation.listed(old)}
+    unlisted = [(old, new) for old, new in renames if not relation.listed(old)]
+    added = [Column(new, column_value(scope.context, relation, old, node), False) for old, new in unlisted]
+    kept = relation.without([old for old, _ in unlisted])
+    columns = (
+        replace(item, name=listed[item]) if isinstance(item, Column) and item in listed else item
+        for item in kept.items
+    )
+    return replace(kept, items=(*columns, *added))
+
+
+def _matching(relation: Relation, matches: Callable[[Name], object]) -> Relation:
+    return relation.without(
+        [column.name for column in relation.columns if column.name and not matches(column.name)]
+    )
+
+
+def _columns(scope: Scope, node: exp.Columns, evaluate: Evaluate) -> Relation:
+    chosen = node.this
+    if is_star(chosen):
+        return star_relation(scope, chosen, evaluate)
+    if chosen.is_string and _TAME_PATTERN.fullmatch(chosen.name):
+        try:
+            pattern = re.compile(chosen.name)
+            return _matching(scope.row, lambda name: pattern.search(name.text))
+        except re.error:
+            pass
+    return Relation(scope.context.opaque(node, "COLUMNS picks columns by a rule that is not traced").items)

@@ -1,0 +1,92 @@
+"""Unrendered templates. Each becomes a marker name that parses wherever a name or a value may stand."""
+
+import re
+
+from catalog.sql.lexer import TEMPLATE, Kind, Word
+from catalog.sql.words import Words, key_at
+
+_TEMPLATE = re.compile(TEMPLATE)
+_MARKER = re.compile(r"tpl__(\d+)__", re.IGNORECASE)
+_BEFORE_A_VALUE = frozenset(
+    {*"(,=<>+-*/|[", "AND", "BETWEEN", "BY", "ELSE", "FROM", "IN", "INTO", "JOIN", "LIKE", "LIMIT", "NOT"}
+    | {"ON", "OR", "SELECT", "TABLE", "THEN", "VIEW", "WHEN", "WHERE", "HAVING", "UPDATE", "USING", "."}
+    | {"INTERVAL", "OFFSET", "EXISTS", "TOP", "OVERWRITE"}
+)
+
+
+class Templates:
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._texts: list[str] = []
+
+    def marked(self, words: Words) -> list[Word]:
+        """The words with markers for templates. `{% tags %}` stay for the caller to drop."""
+        marked: list[Word] = []
+        for word in _with_sigils_joined(words):
+            if word.kind is Kind.TEMPLATE:
+                word = word._replace(text=self._marker(word.text))
+            elif word.kind is Kind.QUOTED:
+                word = word._replace(text=_TEMPLATE.sub(lambda match: self._marker(match.group()), word.text))
+            marked.append(word)
+        return marked
+
+    def restored(self, text: str) -> str:
+        return _MARKER.sub(self._original, text) if self._texts else text
+
+    def _original(self, marker: re.Match[str]) -> str:
+        number = int(marker[1][:9])
+        return self._texts[number] if number < len(self._texts) else marker.group()
+
+    def _marker(self, text: str) -> str:
+        text = " ".join(text.split())
+        if text not in self._numbers:
+            self._numbers[text] = len(self._texts)
+            self._texts.append(text)
+        return f"tpl__{self._numbers[text]}__"
+
+
+def has_marker(name: str) -> bool:
+    return _MARKER.search(name) is not None
+
+
+def is_marker(name: str) -> bool:
+    return _MARKER.fullmatch(name) is not None
+
+
+def _with_sigils_joined(words: Words) -> list[Word]:
+    """`%s` and `&name` are templates where a value is due, and operators anywhere else."""
+    joined: list[Word] = []
+    for word in words:
+        sigil = key_at(joined, len(joined) - 1)
+        if word.glued and word.kind is Kind.WORD and (sigil == "&" or (sigil == "%" and word.text == "s")):
+            size = 2 if key_at(joined, len(joined) - 2) == "&" else 1
+            if key_at(joined, len(joined) - size - 1) in _BEFORE_A_VALUE:
+                first = joined[-size]
+                joined[-size:] = [Word(Kind.TEMPLATE, sigil * size + word.text, "", first.line, first.glued)]
+                continue
+        joined.append(word)
+    return joined
+
+
+def without_tags(words: Words) -> list[Word]:
+    return [word for word in words if word.kind is not Kind.TAG]
+
+
+def first_branches(words: Words) -> list[Word]:
+    """Without `{% else %}` branches, and without templates that stand for a whole clause."""
+    kept: list[Word] = []
+    skipping: list[bool] = []
+    for word in words:
+        if word.kind is Kind.TAG:
+            tag = word.text.strip("{%-+ \t\r\n")
+            if tag.startswith("if"):
+                skipping.append(bool(skipping) and skipping[-1])
+            elif tag.startswith(("else", "elif")) and skipping:
+                skipping[-1] = True
+            elif tag.startswith("endif") and skipping:
+                skipping.pop()
+        elif not (skipping and skipping[-1]):
+            is_clause = word.kind is Kind.TEMPLATE and not word.glued
+            if not is_clause or key_at(kept, len(kept) - 1) in _BEFORE_A_VALUE:
+                kept.append(word)
+    return kept

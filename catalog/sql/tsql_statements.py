@@ -1,0 +1,55 @@
+"""Where a T-SQL statement ends, since it needs no semicolon."""
+
+from catalog.sql.words import Words, after_brackets, key_at, keys_at, outermost
+
+_DATA_VERBS = frozenset({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"})
+_STARTERS = _DATA_VERBS | {
+    *("ALTER", "BACKUP", "BEGIN", "BREAK", "BULK", "CHECKPOINT", "CLOSE", "COMMIT", "CONTINUE", "CREATE"),
+    *("DBCC", "DEALLOCATE", "DECLARE", "DENY", "DROP", "ELSE", "END", "EXEC", "EXECUTE", "FETCH", "GOTO"),
+    *("GRANT", "IF", "OPEN", "PRINT", "RAISERROR", "RETURN", "REVOKE", "ROLLBACK", "SAVE", "SET", "THROW"),
+    *("TRUNCATE", "USE", "WAITFOR", "WHILE", "WITH"),
+}
+# No statement ends in one of these, so the next word belongs to it.
+_UNFINISHED = frozenset(
+    {",", "ALL", "AS", "BULK", "DENY", "EXCEPT", "FOR", "GRANT", "INTERSECT", "OR", "REVOKE", "THEN", "UNION"}
+)
+
+
+def statement_end(words: Words, start: int) -> int:
+    verb = words[start].key
+    awaited = _awaited(verb)
+    for at in outermost(words, start + (verb != "(")):
+        key = words[at].key
+        if key == ";":
+            return at
+        if key in awaited and not (key == "(" and key_at(words, at + 1) != "SELECT"):
+            verb = key if verb == "WITH" else verb
+            awaited = _awaited(key) if key == verb else frozenset()
+        elif key in _STARTERS and not _continues(words, at, verb):
+            return at
+    return len(words)
+
+
+def _awaited(verb: str) -> frozenset[str]:
+    """The keywords of which one must still come."""
+    if verb == "INSERT":
+        return frozenset({"SELECT", "EXEC", "EXECUTE", "VALUES", "("})
+    return {"WITH": _DATA_VERBS, "UPDATE": frozenset({"SET"})}.get(verb, frozenset())
+
+
+def _continues(words: Words, at: int, verb: str) -> bool:
+    key, before, after = words[at].key, key_at(words, at - 1), key_at(words, at + 1)
+    if before in _UNFINISHED:
+        return True
+    if key == "WITH":
+        name_end = after_brackets(words, at + 2) if key_at(words, at + 2) == "(" else at + 2
+        return after == "(" or not keys_at(words, name_end, "AS", "(")
+    if key == "IF":
+        return verb in ("DROP", "ALTER") and after == "EXISTS" and key_at(words, at + 2) != "("
+    if key == "FETCH":
+        return before in ("ROW", "ROWS")
+    if verb == "ALTER":
+        alters = key in ("ALTER", "DROP") and after not in ("TABLE", "VIEW", "PROC", "PROCEDURE", "INDEX")
+        referential = key in ("UPDATE", "DELETE") and before == "ON"
+        return alters or referential or (key == "SET" and not after.startswith("@"))
+    return (key == "SET" and before == "UPDATE") or after == "JOIN" or (key, after) == ("UPDATE", "(")

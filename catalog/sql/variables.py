@@ -1,0 +1,106 @@
+"""Script variables. They are not columns, and `SELECT ... INTO` a variable makes no table."""
+
+from dataclasses import dataclass
+
+from catalog.sql.dialects import MYSQL, TSQL
+from catalog.sql.words import Words, after_brackets, after_name, find, key_at, keys_at, unquoted
+
+_INTO_IS_A_VARIABLE = MYSQL | {"oracle", "snowflake"}
+_STATEMENTS_WITH_VALUES = frozenset({"FETCH", "LET", "OPEN", "PERFORM", "RETURN", "SET", "ASSERT"})
+# These forms of SET decide which tables a bare name means.
+_NAMING_SETTINGS = frozenset({"SEARCH_PATH", "SCHEMA", "CATALOG"})
+
+
+@dataclass(frozen=True)
+class Variables:
+    names: frozenset[str] = frozenset()
+    loaded: frozenset[str] = frozenset({"new", "old"})  # filled from a table; a trigger's rows always are
+
+    def plus(self, words: Words, loaded: bool) -> "Variables":
+        names = {unquoted(word).lstrip("@").casefold() for word in words}
+        bare = {unquoted(word).casefold() for word in words if not word.text.startswith("@")}
+        if bare <= self.names and (not loaded or names <= self.loaded):
+            return self
+        return Variables(self.names | bare, self.loaded | names if loaded else self.loaded)
+
+    def loading(self, words: Words) -> "Variables":
+        """Like `plus`, for variables that are only ever written with a prefix, such as `$x`."""
+        return Variables(self.names, self.plus(words, loaded=True).loaded)
+
+
+def embedded_queries(words: Words) -> list[Words]:
+    """The outermost queries inside a condition, a declaration or an assignment."""
+    queries = []
+    at = 0
+    while at < len(words):
+        if words[at].key == "SELECT" or (words[at].key == "WITH" and key_at(words, at + 2) in ("AS", "(")):
+            end = after_brackets(words, at - 1) - 1 if key_at(words, at - 1) == "(" else len(words)
+            queries.append(words[at : max(end, at + 1)])
+            at = max(at, end)
+        at += 1
+    return queries
+
+
+def take_variables(words: Words, variables: Variables, dialect: str) -> tuple[Variables, Words, bool]:
+    """Note the variables a statement fills. Returns them, the rest of it, and whether it may move data."""
+    first = words[0].key
+    if dialect in TSQL and first in ("SELECT", "DECLARE", "SET"):
+        if first == "DECLARE" and "TABLE" in (key_at(words, 2), key_at(words, 3)):
+            return variables, words, True
+        if first != "SELECT" or _assigned(words):
+            has_query = first == "SELECT" or bool(embedded_queries(words))
+            named = [word for word in words if word.text.startswith("@")] if first == "DECLARE" else []
+            return variables.plus(named or _assigned(words), loaded=has_query), words, False
+    if first == "SET" and _NAMING_SETTINGS & {key_at(words, 1), key_at(words, 2)}:
+        return variables, words, True
+    if first in _STATEMENTS_WITH_VALUES or key_at(words, after_name(words, 0)) in (":=", "="):
+        return _after_assignment(words, variables), words, False
+    if key_at(words, 1) == ":=":
+        return _after_assignment(words, variables), words, False
+    return _without_into(words, variables, dialect)
+
+
+def _assigned(words: Words) -> Words:
+    """The variables of T-SQL's `SELECT @a = x, @b = y`."""
+    end = find(words, {"FROM", "WHERE"})
+    return [
+        word
+        for at, word in enumerate(words[:end])
+        if word.text.startswith("@")
+        and key_at(words, at + 1) == "="
+        and key_at(words, at - 1) not in ("(", "WHEN", "AND", "OR", "NOT")
+    ]
+
+
+def _after_assignment(words: Words, variables: Variables) -> Variables:
+    first = words[0].key
+    has_query = bool(embedded_queries(words))
+    if first == "FETCH":
+        return variables.plus(words[find(words, {"INTO"}) + 1 :: 2], loaded=True)
+    if first == "LET":
+        return variables.plus(words[1:2], loaded=has_query)
+    if not has_query or first in _STATEMENTS_WITH_VALUES - {"SET"}:
+        return variables
+    return variables.loading(words[1 : find(words, {"="})] if first == "SET" else words[:1])
+
+
+def _without_into(words: Words, variables: Variables, dialect: str) -> tuple[Variables, Words, bool]:
+    is_query = words[0].key in ("SELECT", "WITH") and find(words, {"INSERT", "MERGE"}) == len(words)
+    clause = 0 if is_query else find(words, {"RETURNING"})
+    into = find(words, {"INTO"}, clause)
+    at = into + 1 + (key_at(words, into + 1) == "STRICT")
+    if at >= len(words) or dialect in TSQL or words[at].key in ("OUTFILE", "DUMPFILE"):
+        return variables, words, True
+    declared = unquoted(words[at]).casefold() in variables.names or words[at].key in ("NEW", ":")
+    if is_query and not declared and dialect not in _INTO_IS_A_VARIABLE:
+        return variables, words, True
+    names = []
+    while at < len(words):
+        at += words[at].key == ":"
+        names += words[at : at + 1]
+        at = after_name(words, at)
+        if key_at(words, at) != ",":
+            break
+        at += 1
+    start = into - 2 * keys_at(words, into - 2, "BULK", "COLLECT") if is_query else clause
+    return variables.loading(names), [*words[:start], *words[at:]], not is_query
