@@ -149,8 +149,8 @@ class Receipt(Struct):
     added: dict[str, int] = field(default_factory=dict)
     # Edges, column edges and columns that held before and no longer do.
     ended: dict[str, int] = field(default_factory=dict)
-    # False where everything in it was already known.
-    changed: bool = False
+    # Rows written or removed: 0 where everything in it was already known.
+    changed: int = 0
     rejections: list[Rejection] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     # The scopes of the SQL in it, and their places, to ask for tracing problems once all files are in.
@@ -161,7 +161,7 @@ class Receipt(Struct):
         for mine, theirs in ((self.added, other.added), (self.ended, other.ended)):
             for what, count in theirs.items():
                 mine[what] = mine.get(what, 0) + count
-        self.changed |= other.changed
+        self.changed += other.changed
         self.rejections += other.rejections
         self.notices += other.notices
         self.sql_scopes |= other.sql_scopes

@@ -106,6 +106,8 @@ class Schema(Stored, frozen=True, tag="schema"):
 class Existence(StrEnum):
     EXISTS = "exists"
     DROPPED = "dropped"
+    # A run read it or tried to write it, which does not bring a dropped dataset back.
+    USED = "used"
     # The speaker no longer lists it. It counts as dropped once nobody does.
     UNLISTED = "unlisted"
 
@@ -256,7 +258,7 @@ def aspect_of(statement: Statement) -> str:
 
 
 class Speaker(Stored, frozen=True):
-    """Who says it. A speaker, a subject and a kind of statement make a scope, which ends only its own claims."""
+    """Who says it. A speaker, a subject and a kind of statement make a scope."""
 
     origin: str
     job: JobName | None = None

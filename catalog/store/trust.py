@@ -76,7 +76,13 @@ async def save_scores(connection: Connection, scores: Sequence[tuple[int, float,
         """
         INSERT INTO trust_scores SELECT * FROM unnest($1::bigint[], $2::float8[], $3::timestamptz[])
         ON CONFLICT (dataset_id) DO UPDATE SET score = excluded.score, expires_at = excluded.expires_at
-        WHERE (trust_scores.score, trust_scores.expires_at) IS DISTINCT FROM (excluded.score, excluded.expires_at)
+        WHERE trust_scores.score <> excluded.score
+           OR trust_scores.expires_at IS DISTINCT FROM excluded.expires_at
         """,
         *zip(*scores, strict=True),
     )
+
+
+async def delete_scores(connection: Connection, dataset_ids: Collection[int]) -> None:
+    if dataset_ids:
+        await connection.execute("DELETE FROM trust_scores WHERE dataset_id = ANY($1)", list(dataset_ids))

@@ -31,7 +31,7 @@ async def _decoded(request: Request, decoder: msgspec.json.Decoder[T]) -> T:
 
 
 async def submit(request: Request) -> Response:
-    return json_reply(await request.app.state.pipeline.submit(await _decoded(request, _ITEMS)))
+    return json_reply(await request.app.state.pipeline.load(await _decoded(request, _ITEMS)))
 
 
 async def settle(request: Request) -> Response:

@@ -1,4 +1,4 @@
-"""The graph, derived from sightings by the fold. `digest` hashes the rest of a row, for writing differences."""
+"""The graph, derived from sightings. `digest` hashes the rest of a row, for writing differences."""
 
 from datetime import datetime
 from typing import Any
@@ -70,12 +70,14 @@ class ColumnStateRow(Interval, table=True):
 
 
 class ColumnMentionRow(SQLModel, table=True):
-    """When a column edge first named a column."""
+    """When a column was first named as a source: by code (`parsed`), and by anything else."""
 
     __tablename__ = "column_mentions"
     dataset_id: int = key()
-    column_id: int = key()
-    name: str = sortable()
+    digest: int = key()
+    column_id: int = big()
+    parsed: bool
+    name: str = text()
     at: datetime = time()
 
 
@@ -148,6 +150,9 @@ class ColumnClaimRow(Interval, table=True):
     masking: bool | None
     # Found in `statements.marks` of each statement that makes this claim.
     mark: int = big()
+    # How the claim spells its source column, and whether it was read from code: see `column_mentions`.
+    source_name: str = text()
+    parsed: bool
 
 
 class AssignmentRow(Interval, table=True):

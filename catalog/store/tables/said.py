@@ -18,7 +18,7 @@ class DatasetNameRow(SQLModel, table=True):
     tail: str = sortable(index=True)
     # The id of the name chosen for its dataset: its own, unless it is merged.
     dataset_id: int = big(index=True)
-    # When an edge or job first read from the dataset.
+    # When the first edge from the dataset began. Set on the chosen name only.
     mentioned_at: datetime | None = time()
 
 

@@ -1,0 +1,174 @@
+"""Fold stale datasets and write the difference."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from catalog.ingest.mentions import update_mentions
+from catalog.ingest.pending import Write
+from catalog.ingest.sighting import datasets_in
+from catalog.model.fold import rows
+from catalog.model.fold.dataset import DatasetInput, FoldedDataset, fold_dataset
+from catalog.model.fold.lineage import FoldedLineage, Resolve, fold_lineage
+from catalog.model.fold.presence import drop_times
+from catalog.model.fold.renames import carried_over, renamed_from
+from catalog.model.fold.replay import Sighting
+from catalog.model.fold.schema import Mention
+from catalog.model.statements import JobDatasets, Lineage
+from catalog.model.times import BEGINNING
+from catalog.store.database import Connection
+from catalog.store.writes import names
+from catalog.store.writes.dependents import renamed_to
+from catalog.store.writes.differences import Difference, replace_rows, stored_rows
+from catalog.store.writes.sightings import Scope, load_sightings, save_rests
+
+# Datasets held in memory at once.
+CHUNK = 500
+
+
+class _Loaded(NamedTuple):
+    given: DatasetInput
+    lineage: FoldedLineage
+
+
+async def refold_datasets(write: Write, dataset_ids: Iterable[int]) -> None:
+    waiting = set(dataset_ids)
+    successors_seen: set[int] = set()
+    while waiting:
+        chunk = set(islice(waiting, CHUNK))
+        loaded, scopes = await _load(write.connection, chunk)
+        waiting |= await _write_lineage(write, chunk, [each.lineage for each in loaded])
+        waiting -= chunk
+        await _write_the_rest(write, chunk, loaded, scopes)
+        dropped = [each.given.name.id for each in loaded if drop_times(each.given.sightings)]
+        successors = await renamed_to(write.connection, dropped) - successors_seen
+        successors_seen |= successors
+        waiting |= successors
+
+
+async def resolver_for(connection: Connection, sightings: Iterable[Sighting]) -> Resolve:
+    statements = {
+        seen.statement_id: seen.statement
+        for seen in sightings
+        if isinstance(seen.statement, Lineage | JobDatasets)
+    }
+    chosen = await names.chosen_names(
+        connection, {name.id for statement in statements.values() for name in datasets_in(statement)}
+    )
+    return lambda name: chosen[name.id]
+
+
+async def _load(
+    connection: Connection, dataset_ids: Collection[int]
+) -> tuple[list[_Loaded], dict[int, Scope]]:
+    """An id that was merged into another dataset yields nothing, so its rows are removed."""
+    members = await names.names_of_datasets(connection, dataset_ids)
+    heard = await load_sightings(
+        connection, members, ["lineage", "schema", "presence", "annotation", "aliases"]
+    )
+    given = {
+        name_id: DatasetInput(each.name, [])
+        for name_id, each in members.items()
+        if name_id == each.dataset_id
+    }
+    for name_id, each in members.items():
+        given[each.dataset_id].sightings += heard.by_subject[name_id]
+        if name_id != each.dataset_id:
+            given[each.dataset_id].aliases.append(each.name)
+    resolve = await resolver_for(connection, chain.from_iterable(heard.by_subject.values()))
+    loaded = [_Loaded(each, fold_lineage(each.name, each.sightings, resolve)) for each in given.values()]
+    return loaded, {scope_id: scope for scope_id, scope in heard.scopes.items() if scope.aspect != "aliases"}
+
+
+async def _write_lineage(write: Write, dataset_ids: set[int], folded: Sequence[FoldedLineage]) -> set[int]:
+    """Returns the sources that must be folded in turn."""
+    connection = write.connection
+    edges = await replace_rows(
+        connection, rows.Edge, dataset_ids, (row for each in folded for row in each.edges())
+    )
+    claims = await replace_rows(
+        connection, rows.Claim, dataset_ids, (row for each in folded for row in each.claims())
+    )
+    column_edges = await replace_rows(
+        connection, rows.ColumnEdge, dataset_ids, (row for each in folded for row in each.column_edges())
+    )
+    column_claims = await replace_rows(
+        connection, rows.ColumnClaim, dataset_ids, (row for each in folded for row in each.column_claims())
+    )
+    write.count(edges, "edges", lambda row: row[:2])
+    write.count(column_edges, "column edges", lambda row: row[:4])
+    write.count(claims)
+    write.count(column_claims)
+    return await update_mentions(write, edges, column_claims)
+
+
+async def _write_the_rest(
+    write: Write, dataset_ids: set[int], loaded: Sequence[_Loaded], scopes: dict[int, Scope]
+) -> None:
+    connection = write.connection
+    by_id = {each.given.name.id: each.given for each in loaded}
+    for dataset_id, stored in (await names.load_names(connection, by_id)).items():
+        by_id[dataset_id].mentioned_at = stored.mentioned_at
+    for mention in await stored_rows(connection, rows.ColumnMention, by_id):
+        by_id[mention.dataset_id].column_mentions.append(Mention(mention.at, mention.name, mention.parsed))
+    folded = []
+    for given, lineage in loaded:
+        given.sightings += await _inherited(connection, lineage, {lineage.target_id})
+        folded.append(fold_dataset(given, lineage))
+    await _write_datasets(write, dataset_ids, folded)
+    await save_rests(connection, scopes, {key: rest for each in folded for key, rest in each.rests.items()})
+
+
+async def _inherited(connection: Connection, lineage: FoldedLineage, visited: set[int]) -> list[Sighting]:
+    inherited = []
+    for old_id, at in renamed_from(lineage):
+        if old_id not in visited:
+            for old, old_lineage in (await _load(connection, [old_id]))[0]:
+                earlier = await _inherited(connection, old_lineage, visited | {old_id})
+                inherited += carried_over([*old.sightings, *earlier], at)
+    return inherited
+
+
+async def _write_datasets(write: Write, ids: set[int], folded: Sequence[FoldedDataset]) -> None:
+    connection = write.connection
+    datasets = await replace_rows(connection, rows.Dataset, ids, (row for f in folded for row in f.datasets))
+    states = await replace_rows(connection, rows.DatasetState, ids, (row for f in folded for row in f.states))
+    columns = await replace_rows(connection, rows.Column, ids, (row for f in folded for row in f.columns))
+    column_states = await replace_rows(
+        connection, rows.ColumnState, ids, (row for f in folded for row in f.column_states)
+    )
+    versions = await replace_rows(
+        connection, rows.SchemaVersion, ids, (row for f in folded for row in f.versions)
+    )
+    assignments = await replace_rows(
+        connection, rows.Assignment, ids, (row for f in folded for row in f.assignments)
+    )
+    write.count(datasets, "datasets", lambda row: row.id)
+    write.count(column_states, "columns", lambda row: row.column_id)
+    others: tuple[Difference, ...] = (states, columns, versions, assignments)  # type: ignore[type-arg]
+    for difference in others:
+        write.count(difference)
+    write.datasets_to_index.update(
+        row[0] for difference in (datasets, column_states, *others) for row in difference.both()
+    )
+    write.labels_to_index.update(row.label_id for row in assignments.both())
+    write.to_score.update(row.dataset_id for row in states.both())
+    _note_schema_changes(write, versions, folded)
+
+
+def _note_schema_changes(
+    write: Write, versions: Difference[rows.SchemaVersion], folded: Sequence[FoldedDataset]
+) -> None:
+    first_complete = {
+        version.dataset_id: version.valid_from
+        for each in folded
+        for version in reversed(each.versions)
+        if version.complete
+    }
+    for version in versions.both():
+        # SQL from before the first complete schema is traced against that one.
+        complete_before = version.valid_from > first_complete.get(version.dataset_id, version.valid_from)
+        since = version.valid_from if complete_before else BEGINNING
+        write.schema_changes[version.dataset_id] = min(
+            since, write.schema_changes.get(version.dataset_id, since)
+        )

@@ -1,0 +1,113 @@
+"""Documents that are read whole: date what changed in them, and withdraw what they no longer say."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import cast
+
+from catalog.ingest.pending import Write
+from catalog.ingest.sighting import Sightings, scope_id_of
+from catalog.model.fold.listing import WITHDRAWALS, fold_listing, is_sharp_loss
+from catalog.model.ids import digest
+from catalog.model.names import DocumentName
+from catalog.model.records import Harvest, Notice, Sweep
+from catalog.model.statements import Listing, Removal, Said, Speaker
+from catalog.store.writes.names import documents_under
+from catalog.store.writes.sightings import SightingRow, latest_sightings, load_scopes, load_sightings
+from catalog.store.writes.statements import load_statements
+
+_HOW_TO_FORCE = "nothing was removed; if that is intended, ingest it again with --allow-removals"
+
+
+async def take_in_harvests(write: Write, sightings: Sightings, harvests: Sequence[Harvest]) -> None:
+    everything = [(harvest, said) for harvest in harvests for said in (*harvest.said, _listing_of(harvest))]
+    latest = await latest_sightings(write.connection, {scope_id_of(said) for _, said in everything})
+    for harvest, said in everything:
+        at = _time_of(said, harvest, latest.get(scope_id_of(said)), write.arrived_at)
+        if at is not None:
+            sightings.add(said, at, stated_at=said.at or harvest.at)
+
+
+def _listing_of(harvest: Harvest) -> Said:
+    if not harvest.complete:
+        removal = Removal.NEVER
+    else:
+        removal = Removal.ALWAYS if harvest.allow_removals else Removal.UNLESS_SHARP
+    members = sorted({(scope_id_of(said), said.subject.id) for said in harvest.said})
+    return _about(harvest.document, Listing(tuple(members), removal))
+
+
+def _about(document: DocumentName, listing: Listing) -> Said:
+    return Said(document, Speaker(document.origin, file=document.path), listing, replaces=True)
+
+
+def _time_of(
+    said: Said, harvest: Harvest, latest: SightingRow | None, arrived_at: datetime
+) -> datetime | None:
+    """None where it adds nothing."""
+    stated = said.at or harvest.at
+    given = harvest.at if harvest.at_is_given else None
+    if latest is None:
+        return stated or arrived_at
+    if given and said.at is None:
+        return given
+    if latest.statement_id == digest(said.statement):
+        return stated if stated and stated != latest.stated_at and stated > latest.at else None
+    # A file can be edited without its `last_seen` or commit time moving on. The edit must still win,
+    # unless it is dated before the date of the version that it would replace.
+    if stated and (stated > latest.at or (latest.stated_at is not None and stated < latest.stated_at)):
+        return stated
+    return given or max(arrived_at, latest.at + timedelta(microseconds=1))
+
+
+async def withdraw_unlisted(write: Write, harvests: Sequence[Harvest]) -> list[Notice]:
+    """Call this once the harvests' sightings are saved."""
+    if not harvests:
+        return []
+    heard = await load_sightings(write.connection, [harvest.document.id for harvest in harvests], ["listing"])
+    folded = [(harvest, fold_listing(heard.by_subject[harvest.document.id])) for harvest in harvests]
+    scopes = await load_scopes(
+        write.connection, {each for _, listing in folded for each, _ in listing.withdrawn}
+    )
+    sightings = Sightings(write)
+    notices = []
+    for harvest, listing in folded:
+        sightings.supersede([harvest.document.id])
+        for scope_id, at in listing.withdrawn:
+            if withdrawal := WITHDRAWALS.get(scopes[scope_id].aspect):
+                sightings.add_to_scope(scope_id, withdrawal, at, harvest.document.id)
+        if listing.held_back:
+            notices.append(Notice(harvest.place, _why_nothing_was_removed(harvest, listing.held_back)))
+    await sightings.save()
+    return notices
+
+
+def _why_nothing_was_removed(harvest: Harvest, missing: int) -> str:
+    if not harvest.complete:
+        return "part of it could not be read, so what it no longer lists was not removed"
+    if not harvest.said:
+        return f"it is now empty, so {_HOW_TO_FORCE}"
+    return f"it lost {missing} entries, over half of what it had, so {_HOW_TO_FORCE}"
+
+
+async def vanished_files(write: Write, sweep: Sweep) -> tuple[list[Harvest], list[Notice]]:
+    """An empty harvest for each file that the folder no longer holds."""
+    documents = await documents_under(write.connection, sweep.origin, sweep.prefix)
+    scope_ids = {document: scope_id_of(_about(document, Listing())) for document in documents}
+    latest = await latest_sightings(write.connection, scope_ids.values())
+    listings = await load_statements(write.connection, {row.statement_id for row in latest.values()})
+    withdrawn = Listing(removal=Removal.ALWAYS)
+    live = [
+        document
+        for document, scope_id in scope_ids.items()
+        if scope_id in latest
+        and cast(Listing, listings[latest[scope_id].statement_id]) != withdrawn
+        and not (sweep.at and sweep.at < latest[scope_id].at)
+    ]
+    present = set(sweep.paths)
+    gone = [document for document in live if document.path not in present]
+    if not sweep.allow_removals and is_sharp_loss(len(live), len(gone), len(present)):
+        return [], [Notice(sweep.place, f"{len(gone)} of its {len(live)} files are gone, so {_HOW_TO_FORCE}")]
+    dated = sweep.at is not None
+    return [
+        Harvest(each.path, each, at=sweep.at, at_is_given=dated, allow_removals=True) for each in gone
+    ], []

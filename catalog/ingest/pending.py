@@ -1,0 +1,62 @@
+"""What one transaction has changed so far, and what it must still fold."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from catalog.model.names import DatasetName
+from catalog.model.records import Receipt
+from catalog.model.times import now
+from catalog.store.database import Connection
+from catalog.store.writes.differences import Difference
+from catalog.store.writes.tasks import Task
+
+
+@dataclass
+class Stale:
+    """Subjects whose derived rows may be out of date."""
+
+    # Any name of the dataset.
+    names: set[int] = field(default_factory=set)
+    aliases: set[int] = field(default_factory=set)
+    prefix_documents: set[int] = field(default_factory=set)
+    jobs: set[int] = field(default_factory=set)
+    labels: set[int] = field(default_factory=set)
+
+
+@dataclass
+class Write:
+    connection: Connection
+    # How many traces led to this write.
+    hops: int = 0
+    arrived_at: datetime = field(default_factory=now)
+    stale: Stale = field(default_factory=Stale)
+    new_names: list[DatasetName] = field(default_factory=list)
+    to_trace: list[Task] = field(default_factory=list)
+    # For each dataset whose schema changed, the time from which SQL that reads it may trace differently.
+    schema_changes: dict[int, datetime] = field(default_factory=dict)
+    to_score: set[int] = field(default_factory=set)
+    datasets_to_index: set[int] = field(default_factory=set)
+    jobs_to_index: set[int] = field(default_factory=set)
+    labels_to_index: set[int] = field(default_factory=set)
+    added: Counter[str] = field(default_factory=Counter)
+    ended: Counter[str] = field(default_factory=Counter)
+    rows_changed: int = 0
+
+    def count(
+        self, difference: Difference[Any], what: str | None = None, key: Callable[[Any], Hashable] = id
+    ) -> None:
+        """Add a difference to the totals. With `what`, also count the things that began or ended."""
+        self.rows_changed += len(difference.added) + len(difference.removed)
+        if what:
+            after, before = (
+                {key(row) for row in side if getattr(row, "valid_to", None) is None}
+                for side in (difference.added, difference.removed)
+            )
+            self.added[what] += len(after - before)
+            self.ended[what] += len(before - after)
+
+    def receipt(self) -> Receipt:
+        return Receipt(added=dict(+self.added), ended=dict(+self.ended), changed=self.rows_changed)

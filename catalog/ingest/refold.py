@@ -1,0 +1,85 @@
+"""End a write: fold whatever it made stale, index it, and queue the follow-up work."""
+
+from itertools import chain
+
+from catalog.ingest.datasets import refold_datasets, resolver_for
+from catalog.ingest.merges import refold_identity
+from catalog.ingest.pending import Write
+from catalog.model.fold import rows
+from catalog.model.fold.job import fold_job
+from catalog.model.fold.label import fold_label
+from catalog.store.search.index import reindex
+from catalog.store.writes import names, tasks
+from catalog.store.writes.differences import replace_rows
+from catalog.store.writes.sightings import load_sightings, save_rests
+from catalog.store.writes.tasks import Task, TaskKind
+
+# SQL files that feed each other's schemas settle after one trace for each link of the chain.
+MAX_HOPS = 1000
+
+
+async def refold(write: Write, regrouped: frozenset[int] = frozenset()) -> None:
+    connection = write.connection
+    regrouped |= await refold_identity(write)
+    await refold_datasets(write, regrouped | await names.dataset_ids_of(connection, write.stale.names))
+    await _refold_jobs(write)
+    await _refold_labels(write)
+    if write.datasets_to_index or write.jobs_to_index or write.labels_to_index:
+        await reindex(
+            connection,
+            dataset_ids=write.datasets_to_index,
+            job_ids=write.jobs_to_index,
+            label_ids=write.labels_to_index,
+        )
+    await tasks.enqueue(connection, TaskKind.TRACE, write.to_trace)
+    if write.hops < MAX_HOPS:
+        await tasks.enqueue_readers(connection, write.schema_changes, write.hops + 1)
+    await tasks.enqueue(connection, TaskKind.TRUST, [Task(name_id) for name_id in write.to_score])
+
+
+async def _refold_jobs(write: Write) -> None:
+    connection, job_ids = write.connection, write.stale.jobs
+    if not job_ids:
+        return
+    heard = await load_sightings(connection, job_ids, ["annotation", "job_datasets"])
+    resolve = await resolver_for(connection, chain.from_iterable(heard.by_subject.values()))
+    folded = [fold_job(job_id, heard.by_subject[job_id], resolve) for job_id in job_ids]
+    states = await replace_rows(
+        connection, rows.JobState, job_ids, (row for job in folded for row in job.states)
+    )
+    links = await replace_rows(
+        connection, rows.JobLink, job_ids, (row for job in folded for row in job.links)
+    )
+    assignments = await replace_rows(
+        connection, rows.Assignment, job_ids, (row for job in folded for row in job.assignments)
+    )
+    await save_rests(
+        connection, heard.scopes, {key: rest for job in folded for key, rest in job.rests.items()}
+    )
+    write.count(states)
+    write.count(links)
+    write.count(assignments)
+    write.jobs_to_index.update(
+        [row.job_id for row in states.both()], [row.holder_id for row in assignments.both()]
+    )
+    write.labels_to_index.update(row.label_id for row in assignments.both())
+    write.to_score.update(link.other_id for link in links.both() if link.role == "output")
+
+
+async def _refold_labels(write: Write) -> None:
+    connection, label_ids = write.connection, write.stale.labels
+    if not label_ids:
+        return
+    heard = await load_sightings(connection, label_ids, ["annotation"])
+    labels = await names.load_labels(connection, label_ids)
+    folded = [fold_label(label, heard.by_subject[label.id]) for label in labels]
+    states = await replace_rows(
+        connection, rows.LabelState, label_ids, (row for found, _ in folded for row in found)
+    )
+    await save_rests(
+        connection, heard.scopes, {key: rest for _, rests in folded for key, rest in rests.items()}
+    )
+    write.count(states)
+    write.labels_to_index.update(
+        label_ids, (row.parent_id for row in states.both() if row.parent_id is not None)
+    )

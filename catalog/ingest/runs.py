@@ -1,0 +1,89 @@
+"""Take events into their runs, and sight what each run now says."""
+
+from collections.abc import Iterable, Sequence
+from typing import cast
+
+from catalog.ingest.pending import Write
+from catalog.ingest.sighting import Sightings
+from catalog.model.fold import rows
+from catalog.model.fold.reports import occasion_of, statements_of
+from catalog.model.fold.run import Run
+from catalog.model.names import RunName
+from catalog.model.records import JobEvent, RunState, RunUpdate
+from catalog.model.statements import RunReport
+from catalog.store.writes.dependents import outputs_of
+from catalog.store.writes.differences import replace_rows
+from catalog.store.writes.runs import OpenRun, load_runs, save_runs
+from catalog.store.writes.statements import load_statements
+
+
+async def take_in_events(
+    write: Write, sightings: Sightings, events: Sequence[tuple[JobEvent, RunUpdate]]
+) -> None:
+    if not events:
+        return
+    names = {RunName(event.job, update.run_id) for event, update in events}
+    names.update(update.parent for _, update in events if update.parent)
+    stored = await load_runs(write.connection, [name.id for name in names])
+    runs = {name: stored.get(name.id) or OpenRun(Run(name)) for name in names}
+    reports: dict[int, RunReport] = {}
+    for event, update in events:
+        opened = runs[RunName(event.job, update.run_id)]
+        report_id = sightings.keep(event.report)
+        reports[report_id] = event.report
+        known = report_id in opened.run.report_ids and (update.starts or update.state is opened.run.state)
+        if event.at is None and known:
+            continue
+        at = event.at or write.arrived_at
+        opened.run.take_in(update, at, event.origin, report_id, opened.facets)
+        sightings.name_job(event.job, at)
+        if update.parent:
+            runs[update.parent].run.name_as_parent(at)
+            sightings.name_job(update.parent.job, at)
+    changed = [
+        opened
+        for opened in runs.values()
+        if (opened.run.first_at or opened.run.named_at) and opened.memory() != opened.stored_memory
+    ]
+    write.added["runs"] += sum(1 for opened in changed if opened.stored_memory is None)
+    write.rows_changed += len(changed)
+    await save_runs(write.connection, await restate_runs(write, sightings, changed, reports))
+
+
+async def restate_runs(
+    write: Write, sightings: Sightings, runs: Sequence[OpenRun], reports: dict[int, RunReport]
+) -> list[tuple[OpenRun, list[rows.RunDataset]]]:
+    """`reports` holds those that are not stored yet."""
+    wanted = {report_id for opened in runs for report_id in opened.run.report_ids} - reports.keys()
+    reports = reports | cast(dict[int, RunReport], await load_statements(write.connection, wanted))
+    with_datasets = []
+    for opened in runs:
+        run_id = opened.run.name.id
+        report = opened.run.report(reports)
+        with_datasets.append((opened, opened.run.datasets(report)))
+        if opened.stored_memory is not None:
+            sightings.supersede([run_id])
+        if occasion := occasion_of(opened.run):
+            for said in statements_of(report, occasion):
+                sightings.add(said, said.at or occasion.start, cause_id=run_id)
+    difference = await replace_rows(
+        write.connection,
+        rows.RunDataset,
+        [opened.run.name.id for opened in runs],
+        (row for _, datasets in with_datasets for row in datasets),
+    )
+    write.count(difference)
+    write.to_score.update(
+        row.name_id for row in difference.both() if row.is_output and row.failed is not None
+    )
+    write.to_score |= await outputs_of(write.connection, _jobs_with_failures(runs))
+    return with_datasets
+
+
+def _jobs_with_failures(runs: Iterable[OpenRun]) -> set[int]:
+    """A failed run may count against its job's other outputs, and stops counting once it is retried."""
+    return {
+        opened.run.name.job.id
+        for opened in runs
+        if opened.run.state is RunState.FAILED or f'"{RunState.FAILED}"' in (opened.stored_memory or "")
+    }

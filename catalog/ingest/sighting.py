@@ -1,0 +1,195 @@
+"""Store what was said, and note what it makes stale. A repeat makes nothing stale."""
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+from functools import lru_cache
+
+import msgspec
+
+from catalog.ingest.pending import Write
+from catalog.model.fold.annotations import LABEL_KINDS
+from catalog.model.fold.lineage import source_names
+from catalog.model.ids import digest
+from catalog.model.names import DatasetName, DocumentName, JobName, LabelName, Subject, parse_job_urn
+from catalog.model.statements import (
+    Aliases,
+    Annotation,
+    JobDatasets,
+    Lineage,
+    RunReport,
+    Said,
+    Speaker,
+    Statement,
+    Topic,
+    aspect_of,
+)
+from catalog.store.writes import names, sightings
+from catalog.store.writes.sightings import Scope, SightingRow
+from catalog.store.writes.statements import save_statements
+from catalog.store.writes.tasks import Task
+
+
+@lru_cache(maxsize=16384)
+def scope_of(subject: Subject, speaker: Speaker, aspect: str) -> Scope:
+    speaker_id = digest(speaker)
+    return Scope(
+        digest(subject.id, speaker_id, aspect),
+        subject.id,
+        str(subject.__struct_config__.tag),
+        aspect,
+        speaker_id,
+        msgspec.json.encode(speaker).decode(),
+    )
+
+
+def scope_id_of(said: Said) -> int:
+    return scope_of(said.subject, said.speaker, aspect_of(said.statement)).id
+
+
+class Sightings:
+    """Collects sightings, to save them in a fixed number of statements."""
+
+    def __init__(self, write: Write) -> None:
+        self._write = write
+        self._rows: list[SightingRow] = []
+        self._causes: set[int] = set()
+        self._scopes: dict[int, Scope] = {}
+        self._statements: dict[int, Statement] = {}
+        self._subjects: set[Subject] = set()
+        self._jobs: dict[JobName, datetime] = {}
+
+    def add(
+        self, said: Said, at: datetime, *, cause_id: int | None = None, stated_at: datetime | None = None
+    ) -> None:
+        scope = scope_of(said.subject, said.speaker, aspect_of(said.statement))
+        self._scopes[scope.id] = scope
+        self._subjects.add(said.subject)
+        self._subjects.update(_labels_in(said))
+        for job in _jobs_in(said):
+            self.name_job(job, said.since or at)
+        self._rows.append(
+            SightingRow.of(
+                scope.id,
+                at,
+                self.keep(said.statement),
+                said.replaces,
+                since=said.since,
+                run_id=said.run_id,
+                group_id=said.group_id,
+                cause_id=cause_id,
+                stated_at=stated_at,
+            )
+        )
+
+    def add_to_scope(self, scope_id: int, statement: Statement, at: datetime, cause_id: int) -> None:
+        self._rows.append(SightingRow.of(scope_id, at, self.keep(statement), True, cause_id=cause_id))
+
+    def keep(self, statement: Statement) -> int:
+        statement_id = digest(statement)
+        self._statements[statement_id] = statement
+        return statement_id
+
+    def name_job(self, job: JobName, at: datetime) -> None:
+        self._jobs[job] = min(at, self._jobs.get(job, at))
+
+    def supersede(self, cause_ids: Iterable[int]) -> None:
+        """What these causes gave rise to before is removed, unless it is added again."""
+        self._causes.update(cause_ids)
+
+    async def save(self) -> None:
+        write, connection = self._write, self._write.connection
+        await self._register(await save_statements(connection, self._statements))
+        scopes = await sightings.save_scopes(connection, self._scopes)
+        difference = await sightings.save_sightings(connection, self._rows, self._causes, write.arrived_at)
+        write.count(difference)
+        changed = difference.both()
+        scopes |= await sightings.load_scopes(connection, {row.scope_id for row in changed} - scopes.keys())
+        for row in changed:
+            if scopes[row.scope_id].aspect == "sql":
+                # A file's versions are traced together, as each ends what the one before it wrote.
+                whole = scopes[row.scope_id].subject_kind == "document"
+                write.to_trace.append(Task(row.scope_id) if whole else Task(row.scope_id, row.at, row.at))
+        for scope_id in await self._unsettled(changed, scopes):
+            self._mark_stale(scopes[scope_id])
+
+    async def _register(self, new_statements: Collection[Statement]) -> None:
+        write, connection = self._write, self._write.connection
+        datasets = {subject for subject in self._subjects if isinstance(subject, DatasetName)}
+        datasets.update(name for statement in new_statements for name in datasets_in(statement))
+        registered = await names.register_datasets(connection, datasets)
+        write.new_names += registered.new
+        write.stale.names.update(registered.respelled)
+        write.jobs_to_index.update(await names.register_jobs(connection, self._jobs))
+        labels = [subject for subject in self._subjects if isinstance(subject, LabelName)]
+        write.stale.labels.update(await names.register_labels(connection, labels))
+        await names.register_documents(
+            connection, [each for each in self._subjects if isinstance(each, DocumentName)]
+        )
+
+    async def _unsettled(self, changed: list[SightingRow], scopes: dict[int, Scope]) -> set[int]:
+        unsettled = {row.scope_id for row in changed if not _is_idle(row, scopes[row.scope_id])}
+        # Even an idle statement changes what the others of its group replace.
+        groups = {
+            (row.group_id, row.scope_id)
+            for row in changed
+            if row.group_id is not None and row.scope_id not in unsettled
+        }
+        siblings = await sightings.replacing_in_groups(self._write.connection, groups)
+        return unsettled | {row.scope_id for row in siblings if not _is_idle(row, scopes[row.scope_id])}
+
+    def _mark_stale(self, scope: Scope) -> None:
+        stale = self._write.stale
+        match scope.subject_kind, scope.aspect:
+            case "dataset", "aliases":
+                stale.aliases.add(scope.subject_id)
+                stale.names.add(scope.subject_id)
+            case "dataset", _:
+                stale.names.add(scope.subject_id)
+            case "job", "annotation" | "job_datasets":
+                stale.jobs.add(scope.subject_id)
+            case "label", _:
+                stale.labels.add(scope.subject_id)
+            case "document", "prefixes":
+                stale.prefix_documents.add(scope.subject_id)
+
+
+def _is_idle(row: SightingRow, scope: Scope) -> bool:
+    if scope.settled_at is None or (row.since or row.at) <= scope.settled_at:
+        return False
+    if (row.since is not None or not row.replaces) and row.statement_id not in scope.idle_adding:
+        return False
+    return not row.replaces or row.statement_id in scope.idle_replacing
+
+
+def datasets_in(statement: Statement) -> Iterable[DatasetName]:
+    match statement:
+        case Lineage():
+            return source_names(statement)
+        case Aliases():
+            return statement.names
+        case JobDatasets():
+            return (*statement.inputs, *statement.outputs)
+        case RunReport():
+            return [each.name for each in statement.inputs] + [each.name for each in statement.outputs]
+    return ()
+
+
+def _labels_in(said: Said) -> Iterator[LabelName]:
+    if isinstance(said.statement, Annotation):
+        for entry in said.statement.entries:
+            if entry.topic in LABEL_KINDS:
+                yield LabelName(LABEL_KINDS[entry.topic], entry.key)
+            elif entry.topic is Topic.PARENT and isinstance(said.subject, LabelName) and entry.value:
+                yield LabelName(said.subject.kind, entry.value)
+
+
+def _jobs_in(said: Said) -> Iterator[JobName]:
+    if said.speaker.job:
+        yield said.speaker.job
+    if isinstance(said.subject, JobName):
+        yield said.subject
+        if isinstance(said.statement, Annotation):
+            for entry in said.statement.entries:
+                urn = {Topic.PARENT: entry.value, Topic.DEPENDS_ON: entry.key}.get(entry.topic)
+                if urn and (job := parse_job_urn(urn)):
+                    yield job

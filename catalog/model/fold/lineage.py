@@ -1,0 +1,225 @@
+"""What feeds one dataset: each speaker's claims, and the edges that they add up to."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, cast
+
+from catalog.model.fold import rows
+from catalog.model.fold.replay import Rest, Sighting, by_speaker, of_type, replay
+from catalog.model.fold.spans import Span, spans_of, sweep, united, values_over_time
+from catalog.model.ids import digest
+from catalog.model.names import DatasetName
+from catalog.model.statements import ColumnFlow, Evidence, Lineage, Speaker, Statement
+
+# From any name of a dataset to the name chosen for it.
+Resolve = Callable[[DatasetName], DatasetName]
+
+
+class Source(NamedTuple):
+    dataset_id: int
+    operation: str | None
+
+
+class Flow(NamedTuple):
+    dataset_id: int
+    source_id: int
+    target_id: int | None
+    source_name: str
+    target_name: str | None
+    direct: bool
+    subtype: str | None
+    expression: str | None
+    masking: bool | None
+
+
+class Constant(NamedTuple):
+    target_id: int
+    target_name: str
+
+
+class Gap(NamedTuple):
+    reason: str
+
+
+Claimed = Source | Flow | Constant | Gap
+_Claims = dict[Hashable, Claimed]
+
+
+class Spoken(NamedTuple):
+    speaker_id: int
+    speaker: Speaker
+    claimed: Claimed
+
+
+@dataclass
+class FoldedLineage:
+    target_id: int
+    spans: list[Span[Spoken]]
+    rests: dict[int, Rest]
+
+    def claims(self) -> list[rows.Claim]:
+        return [
+            rows.Claim(
+                self.target_id,
+                claimed.dataset_id,
+                speaker_id,
+                speaker.evidence,
+                speaker.origin,
+                speaker.job.id if speaker.job else None,
+                speaker.file,
+                claimed.operation,
+                start,
+                end,
+            )
+            for (speaker_id, speaker, claimed), start, end in self.spans
+            if isinstance(claimed, Source)
+        ]
+
+    def edges(self) -> list[rows.Edge]:
+        sources = (
+            Span(spoken.claimed.dataset_id, start, end)
+            for spoken, start, end in self.spans
+            if isinstance(spoken.claimed, Source)
+        )
+        return [rows.Edge(self.target_id, *span) for span in united(sources)]
+
+    def column_claims(self) -> list[rows.ColumnClaim]:
+        return [
+            rows.ColumnClaim(
+                self.target_id,
+                flow.target_id,
+                flow.dataset_id,
+                flow.source_id,
+                speaker_id,
+                flow.direct,
+                flow.subtype,
+                flow.expression,
+                flow.masking,
+                mark(flow.source_name, flow.target_name),
+                flow.source_name,
+                speaker.evidence is Evidence.PARSED,
+                start,
+                end,
+            )
+            for (speaker_id, speaker, flow), start, end in self.spans
+            if isinstance(flow, Flow)
+        ]
+
+    def column_edges(self) -> Iterator[rows.ColumnEdge]:
+        by_ends: dict[tuple[int | None, int, int], list[Span[bool]]] = defaultdict(list)
+        for (_, _, flow), start, end in self.spans:
+            if isinstance(flow, Flow):
+                by_ends[flow.target_id, flow.dataset_id, flow.source_id].append(Span(flow.direct, start, end))
+        for ends, spans in by_ends.items():
+            if len(spans) > 1:
+                spans = spans_of(
+                    (at, [any(span.fact for span in active)] if active else []) for at, active in sweep(spans)
+                )
+            for span in spans:
+                yield rows.ColumnEdge(self.target_id, *ends, *span)
+
+
+@lru_cache(maxsize=65536)
+def mark(source_column: str, target_column: str | None) -> int:
+    return digest("flow", source_column.lower(), target_column and target_column.lower())
+
+
+def source_names(statement: Lineage) -> set[DatasetName]:
+    return {*statement.sources, *(flow.source for flow in statement.flows or ())}
+
+
+def marks(statement: Lineage) -> list[int]:
+    flows = {mark(flow.source_column, flow.target_column) for flow in statement.flows or ()}
+    return sorted(flows | {source.id for source in source_names(statement)})
+
+
+def fold_lineage(target: DatasetName, sightings: Sequence[Sighting], resolve: Resolve) -> FoldedLineage:
+    folded = FoldedLineage(target.id, [], {})
+    rules = _Rules(target, resolve)
+    for scope in by_speaker(of_type(sightings, Lineage)):
+        history, rests = replay(scope, _Claims(), rules.step)
+        folded.rests |= rests
+        folded.spans += [
+            Span(Spoken(scope[0].speaker_id, scope[0].speaker, claimed), start, end)
+            for claimed, start, end in values_over_time(history)
+        ]
+    return folded
+
+
+class _Rules:
+    def __init__(self, target: DatasetName, resolve: Resolve) -> None:
+        self._target = target
+        self._resolve = resolve
+        self._read: dict[int, _Claims] = {}
+
+    def step(self, held: _Claims, seen: Sighting, siblings: Sequence[Statement]) -> _Claims:
+        statement = cast(Lineage, seen.statement)
+        said = self._claims(statement)
+        if not seen.replaces:
+            news = {key: _added(held.get(key), claimed) for key, claimed in said.items()}
+            return held if news.items() <= held.items() else held | news
+        together = [statement, *cast(Sequence[Lineage], siblings)]
+        repeated = {key for member in together[1:] for key in self._claims(member)}
+        # A statement without column lineage says nothing about the columns of the sources that it keeps.
+        silent = [member for member in together if member.flows is None]
+        silent_on = {self._resolve(source).id for member in silent for source in member.sources}
+        kept = {
+            key: claimed
+            for key, claimed in held.items()
+            if key in repeated
+            or (isinstance(claimed, Flow) and claimed.dataset_id in silent_on)
+            or (isinstance(claimed, Constant) and silent_on)
+        }
+        return kept | {
+            key: _added(held.get(key), claimed) if key in repeated else claimed
+            for key, claimed in said.items()
+        }
+
+    def _claims(self, statement: Lineage) -> _Claims:
+        if (known := self._read.get(id(statement))) is not None:
+            return known
+        claims: _Claims = {}
+        chosen = {source: self._resolve(source) for source in source_names(statement)}
+        for source in chosen.values():
+            claims["source", source.id] = Source(source.id, statement.operation)
+        for said in statement.flows or ():
+            flow = self._flow(chosen[said.source], said)
+            key = ("flow", flow.source_id, flow.target_id)
+            claims[key] = _added(claims.get(key), flow)
+        for column in statement.constants:
+            column_id = self._target.column_id(column)
+            claims["constant", column_id] = Constant(column_id, column)
+        for reason in statement.problems:
+            claims["gap", reason] = Gap(reason)
+        self._read[id(statement)] = claims
+        return claims
+
+    def _flow(self, source: DatasetName, said: ColumnFlow) -> Flow:
+        return Flow(
+            source.id,
+            source.column_id(said.source_column),
+            None if said.target_column is None else self._target.column_id(said.target_column),
+            said.source_column,
+            said.target_column,
+            said.direct,
+            said.subtype,
+            said.expression,
+            said.masking,
+        )
+
+
+def _added(held: Claimed | None, said: Claimed) -> Claimed:
+    """Both are true of the edge. Where they differ, the one that exposes more data stands."""
+    if isinstance(held, Source) and isinstance(said, Source):
+        return said if said.operation else held
+    if isinstance(held, Flow) and isinstance(said, Flow):
+        if held.direct != said.direct:
+            return held if held.direct else said
+        return max(held, said, key=_exposure)
+    return said if held is None else held
+
+
+def _exposure(flow: Flow) -> tuple[bool, bool, bool, bool]:
+    return flow.masking is False, flow.masking is not None, bool(flow.expression), bool(flow.subtype)

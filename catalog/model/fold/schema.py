@@ -1,0 +1,234 @@
+"""A dataset's columns over time, from every speaker's schemas and from mentions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple, cast
+
+from catalog.model.fold import rows
+from catalog.model.fold.replay import Rest, Sighting, of_type, replay
+from catalog.model.ids import digest
+from catalog.model.names import DatasetName
+from catalog.model.statements import Authority, Evidence, Field, Schema, Speaker, Statement
+
+# Mentions are replayed as sightings of this scope, which is never stored.
+_MENTIONS = 0
+# Stands in `listed_by` for every speaker that cannot take its word back.
+_ANYONE = 0
+
+
+class KnownColumn(NamedTuple):
+    id: int
+    name: str
+    present: bool = True
+    nested: bool = False
+    data_type: str | None = None
+    description: str | None = None
+    mentioned: bool = False
+    # Set once a complete schema left out a listed column. Only another complete schema brings it back.
+    removed: bool = False
+    listed_by: frozenset[int] = frozenset()
+    type_authority: Authority = Authority.INFERRED
+    # How each tool spells the present type. Only a tool's change of its own spelling is a change of type.
+    spellings: frozenset[tuple[tuple[str, Evidence, bool], str]] = frozenset()
+    retypings: int = 0
+
+
+class Shape(NamedTuple):
+    columns: tuple[KnownColumn, ...] = ()
+    complete: bool = False
+    # Who last changed it.
+    origin: str = ""
+
+    def listed(self) -> list[KnownColumn]:
+        return [column for column in self.columns if column.present and column.listed_by]
+
+
+class Mention(NamedTuple):
+    at: datetime
+    name: str
+    parsed: bool
+
+
+@dataclass
+class FoldedSchema:
+    dataset_id: int
+    history: list[tuple[datetime, Shape]]
+    rests: dict[int, Rest]
+
+    def columns(self) -> list[rows.Column]:
+        known = self.history[-1][1].columns if self.history else ()
+        return [rows.Column(self.dataset_id, each.id, each.name, digest(each.name.lower())) for each in known]
+
+    def versions(self) -> list[rows.SchemaVersion]:
+        versions: list[rows.SchemaVersion] = []
+        before: list[KnownColumn] = []
+        for at, shape in self.history:
+            listed = shape.listed()
+            columns = [(column.name, column.data_type, column.nested) for column in listed]
+            last = (versions[-1].columns, versions[-1].complete) if versions else ([], False)
+            if (columns, shape.complete) != last:
+                changes = _changes(before, listed)
+                versions.append(
+                    rows.SchemaVersion(self.dataset_id, at, shape.origin, shape.complete, columns, changes)
+                )
+            before = listed
+        return versions
+
+
+def _changes(
+    before: list[KnownColumn], after: list[KnownColumn]
+) -> list[tuple[str, str, str | None, str | None]]:
+    old = {column.id: column for column in before}
+    changes: list[tuple[str, str, str | None, str | None]] = []
+    for column in after:
+        was = old.pop(column.id, None)
+        if was is None:
+            changes.append(("ADDED", column.name, None, column.data_type))
+        elif was.retypings != column.retypings and was.data_type != column.data_type:
+            changes.append(("RETYPED", column.name, was.data_type, column.data_type))
+    return changes + [("REMOVED", column.name, column.data_type, None) for column in old.values()]
+
+
+def fold_schema(
+    dataset: DatasetName, sightings: Sequence[Sighting], mentions: Iterable[Mention]
+) -> FoldedSchema:
+    steps = of_type(sightings, Schema) + _as_sightings(dataset, mentions)
+    history, rests = replay(steps, Shape(), _Rules(dataset).step, _rank)
+    rests.pop(_MENTIONS, None)
+    return FoldedSchema(dataset.id, history, rests)
+
+
+def _as_sightings(dataset: DatasetName, mentions: Iterable[Mention]) -> list[Sighting]:
+    """Only the first mention of a column can matter, since none revives it."""
+    first: dict[tuple[str, bool], Mention] = {}
+    for mention in sorted(mentions):
+        first.setdefault((dataset.column_key(mention.name), mention.parsed), mention)
+    together: dict[tuple[datetime, bool], list[Field]] = {}
+    for mention in first.values():
+        together.setdefault((mention.at, mention.parsed), []).append(Field(mention.name))
+    speakers = {True: Speaker("", evidence=Evidence.PARSED), False: Speaker("")}
+    return [
+        Sighting(_MENTIONS, _MENTIONS, speakers[parsed], at, index, Schema(tuple(fields)), replaces=False)
+        for index, ((at, parsed), fields) in enumerate(together.items())
+    ]
+
+
+def _rank(seen: Sighting) -> tuple[int, ...]:
+    """At one instant the best-informed speaks last."""
+    return (
+        seen.scope_id != _MENTIONS,
+        cast(Schema, seen.statement).complete,
+        -seen.speaker.authority,
+        seen.speaker.evidence is not Evidence.PARSED,
+    )
+
+
+class _Rules:
+    def __init__(self, dataset: DatasetName) -> None:
+        self._dataset = dataset
+
+    def step(self, shape: Shape, seen: Sighting, _: Sequence[Statement]) -> Shape:
+        said = cast(Schema, seen.statement)
+        known = {column.id: column for column in shape.columns}
+        fields: dict[int, Field] = {}
+        for field in said.fields:
+            fields.setdefault(self._dataset.column_id(field.name), field)
+        if seen.scope_id == _MENTIONS:
+            # Code can name a column that does not exist, so it does not overrule a complete schema.
+            believed = not (shape.complete and seen.speaker.evidence is Evidence.PARSED)
+            columns = _mentioned(known, fields, believed)
+        elif said.complete:
+            columns = _replaced(known, fields, seen)
+        else:
+            columns = _extended(known, fields, seen)
+        complete = shape.complete or said.complete
+        if (columns, complete) == (shape.columns, shape.complete):
+            return shape
+        return Shape(columns, complete, seen.speaker.origin or shape.origin)
+
+
+def _mentioned(
+    known: dict[int, KnownColumn], fields: dict[int, Field], believed: bool
+) -> tuple[KnownColumn, ...]:
+    for column_id, field in fields.items():
+        column = known.get(column_id) or KnownColumn(column_id, field.name, present=False)
+        present = column.present or (believed and not column.removed)
+        known[column_id] = column._replace(mentioned=True, present=present)
+    return tuple(known.values())
+
+
+def _extended(
+    known: dict[int, KnownColumn], fields: dict[int, Field], seen: Sighting
+) -> tuple[KnownColumn, ...]:
+    lister = seen.speaker_id if seen.replaces else _ANYONE
+    for column_id, field in fields.items():
+        column = known.get(column_id)
+        if column is None or not column.removed:
+            known[column_id] = _listed(column or KnownColumn(column_id, field.name), field, seen, lister)
+    if seen.replaces:
+        for column_id, column in known.items():
+            if column_id not in fields and lister in column.listed_by:
+                others = column.listed_by - {lister}
+                known[column_id] = column._replace(listed_by=others, present=bool(others) or column.mentioned)
+    return tuple(known.values())
+
+
+def _replaced(
+    known: dict[int, KnownColumn], fields: dict[int, Field], seen: Sighting
+) -> tuple[KnownColumn, ...]:
+    columns = [
+        _listed(known.pop(column_id, None) or KnownColumn(column_id, field.name), field, seen, _ANYONE)
+        for column_id, field in fields.items()
+    ]
+    # Many tools list a struct without its fields, which says nothing about them.
+    opened = {field.name.lower().rpartition(".")[0] for field in fields.values() if field.nested}
+    unopened = {field.name.lower() for field in fields.values()} - opened
+    for column in known.values():
+        parts = column.name.lower().split(".")
+        if any(".".join(parts[:length]) in unopened for length in range(1, len(parts))):
+            columns.append(column)
+        else:
+            removed = column.removed or bool(column.listed_by)
+            columns.append(
+                KnownColumn(column.id, column.name, False, mentioned=column.mentioned, removed=removed)
+            )
+    return tuple(columns)
+
+
+def _listed(column: KnownColumn, field: Field, seen: Sighting, lister: int) -> KnownColumn:
+    column = column._replace(
+        name=column.name if column.listed_by else field.name,
+        present=True,
+        removed=False,
+        nested=column.nested or field.nested,
+        description=field.description or column.description,
+        listed_by=column.listed_by | {lister},
+    )
+    return _typed(column, field.data_type, seen) if field.data_type else column
+
+
+def _typed(column: KnownColumn, data_type: str, seen: Sighting) -> KnownColumn:
+    speaker = seen.speaker
+    tool = (speaker.origin, speaker.evidence, cast(Schema, seen.statement).complete)
+    spelling = (tool, _plain(data_type))
+    if spelling in column.spellings:
+        return column
+    changed_its_word = any(other == tool for other, _ in column.spellings)
+    if changed_its_word and spelling[1] != _plain(column.data_type or ""):
+        return column._replace(
+            data_type=data_type,
+            type_authority=speaker.authority,
+            spellings=frozenset([spelling]),
+            retypings=column.retypings + 1,
+        )
+    column = column._replace(
+        spellings=frozenset(each for each in column.spellings if each[0] != tool) | {spelling}
+    )
+    if column.data_type is None or speaker.authority < column.type_authority:
+        return column._replace(data_type=data_type, type_authority=speaker.authority)
+    return column
+
+
+def _plain(data_type: str) -> str:
+    return "".join(data_type.lower().split())

@@ -1,0 +1,64 @@
+"""Facts with the time they held: from `start`, up to but not including `end`."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Generic, NamedTuple, TypeVar
+
+Fact = TypeVar("Fact", bound=Hashable)
+
+
+class Span(NamedTuple, Generic[Fact]):
+    fact: Fact
+    start: datetime
+    end: datetime | None
+
+
+def spans_of(history: Iterable[tuple[datetime, Iterable[Fact]]]) -> list[Span[Fact]]:
+    """Turn the facts in force after each change into one span for each unbroken stretch."""
+    spans: list[Span[Fact]] = []
+    started: dict[Fact, datetime] = {}
+    for at, facts in history:
+        held = set(facts)
+        spans.extend(Span(fact, started.pop(fact), at) for fact in started.keys() - held)
+        started.update(dict.fromkeys(held - started.keys(), at))
+    spans.extend(Span(fact, start, None) for fact, start in started.items())
+    return spans
+
+
+def sweep(
+    spans: Sequence[Span[Fact]], first: datetime | None = None
+) -> Iterator[tuple[datetime, list[Span[Fact]]]]:
+    """Each instant at which a span starts or ends, and `first`, with the spans in force after it."""
+    turns: dict[datetime, list[int]] = defaultdict(list)
+    if first is not None:
+        turns[first] = []
+    for index, span in enumerate(spans):
+        turns[span.start].append(index)
+        if span.end is not None:
+            turns[span.end].append(index)
+    active: dict[int, Span[Fact]] = {}
+    for at in sorted(turns):
+        for index in turns[at]:
+            if active.pop(index, None) is None:
+                active[index] = spans[index]
+        yield at, list(active.values())
+
+
+def united(spans: Iterable[Span[Fact]]) -> list[Span[Fact]]:
+    """Join the spans of each fact that overlap or touch."""
+    joined: list[Span[Fact]] = []
+    latest: dict[Fact, int] = {}
+    for span in sorted(spans, key=lambda span: span.start):
+        index = latest.get(span.fact)
+        end = None if index is None else joined[index].end
+        if index is None or (end is not None and end < span.start):
+            latest[span.fact] = len(joined)
+            joined.append(span)
+        elif end is not None and (span.end is None or span.end > end):
+            joined[index] = joined[index]._replace(end=span.end)
+    return joined
+
+
+def values_over_time(history: Iterable[tuple[datetime, Mapping[Hashable, Fact]]]) -> list[Span[Fact]]:
+    return spans_of((at, state.values()) for at, state in history)

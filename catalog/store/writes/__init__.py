@@ -1,0 +1,1 @@
+"""Writes. Every function here expects a connection from `Database.write()`."""

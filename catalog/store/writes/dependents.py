@@ -1,0 +1,69 @@
+"""What the rest of the graph says about a dataset, and so what a change to it touches."""
+
+from collections.abc import Collection
+
+from catalog.model.fold import rows
+from catalog.store.database import Connection
+
+
+async def _ids(connection: Connection, query: str, ids: Collection[int]) -> set[int]:
+    return {row[0] for row in await connection.fetch(query, list(ids))} if ids else set()
+
+
+async def consumers_of(connection: Connection, dataset_ids: Collection[int]) -> set[int]:
+    return await _ids(connection, "SELECT target_id FROM edges WHERE source_id = ANY($1)", dataset_ids)
+
+
+async def jobs_using(connection: Connection, dataset_ids: Collection[int]) -> set[int]:
+    return await _ids(connection, "SELECT job_id FROM job_links WHERE other_id = ANY($1)", dataset_ids)
+
+
+async def outputs_of(connection: Connection, job_ids: Collection[int]) -> set[int]:
+    return await _ids(
+        connection, "SELECT other_id FROM job_links WHERE job_id = ANY($1) AND role = 'output'", job_ids
+    )
+
+
+async def renamed_to(connection: Connection, dataset_ids: Collection[int]) -> set[int]:
+    return await _ids(
+        connection,
+        """
+        SELECT target_id FROM claims
+        WHERE target_id = ANY(ARRAY(SELECT target_id FROM edges WHERE source_id = ANY($1)))
+          AND source_id = ANY($1) AND operation = 'RENAME'
+        """,
+        dataset_ids,
+    )
+
+
+async def refresh_mention_times(connection: Connection, dataset_ids: Collection[int]) -> set[int]:
+    """Returns the datasets whose first use as a source has moved."""
+    return await _ids(
+        connection,
+        """
+        UPDATE dataset_names n SET mentioned_at = (SELECT min(valid_from) FROM edges WHERE source_id = n.id)
+        WHERE id = ANY($1)
+          AND mentioned_at IS DISTINCT FROM (SELECT min(valid_from) FROM edges WHERE source_id = n.id)
+        RETURNING id
+        """,
+        dataset_ids,
+    )
+
+
+async def all_column_mentions(
+    connection: Connection, dataset_ids: Collection[int]
+) -> list[rows.ColumnMention]:
+    """Worked out afresh from the claims of every consumer."""
+    if not dataset_ids:
+        return []
+    found = await connection.fetch(
+        """
+        SELECT DISTINCT ON (source_id, parsed) source_dataset_id, source_id, parsed, valid_from, source_name
+        FROM column_claims
+        WHERE target_dataset_id = ANY(ARRAY(SELECT target_id FROM edges WHERE source_id = ANY($1)))
+          AND source_dataset_id = ANY($1)
+        ORDER BY source_id, parsed, valid_from, source_name COLLATE "C"
+        """,
+        list(dataset_ids),
+    )
+    return [rows.ColumnMention(*row) for row in found]
