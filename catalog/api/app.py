@@ -23,7 +23,7 @@ def create_app(database_url: str, rules: NameRules | None = None) -> Starlette:
         await migrate(database_url)
         async with (
             Database.open(database_url) as database,
-            Pipeline.open(database, rules or NameRules.load(None)) as pipeline,
+            Pipeline.open(database, rules) as pipeline,
         ):
             app.state.database = database
             app.state.pipeline = pipeline

@@ -30,7 +30,7 @@ async def _decoded(request: Request, decoder: msgspec.json.Decoder[T]) -> T:
         ) from None
 
 
-async def submit(request: Request) -> Response:
+async def load(request: Request) -> Response:
     return json_reply(await request.app.state.pipeline.load(await _decoded(request, _ITEMS)))
 
 
@@ -47,7 +47,7 @@ async def rebuild(request: Request) -> Response:
 
 
 ROUTES = [
-    Route("/internal/v1/items", submit, methods=["POST"]),
+    Route("/internal/v1/items", load, methods=["POST"]),
     Route("/internal/v1/settle", settle, methods=["POST"]),
     Route("/internal/v1/rebuild", rebuild, methods=["POST"]),
 ]
