@@ -1,1 +1,1 @@
-"""Questions put to the store. Each read answers for a whole list of things in a fixed number of statements."""
+"""Questions put to the store. Each read answers for a whole list in a fixed number of statements."""

@@ -1,0 +1,90 @@
+"""Edges between datasets and between columns, and the claims behind them."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+
+from catalog.api.graphql import lazy
+from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
+from catalog.api.graphql.enums import EdgeKind, Evidence
+from catalog.api.graphql.fields import AsOf, linked, loaded, plain, resolved
+from catalog.model.times import PRESENT
+from catalog.store.reads import claims as claim_reads
+from catalog.store.reads import edges
+from catalog.store.reads.columns import load_columns
+from catalog.store.reads.datasets import load_datasets
+from catalog.store.reads.jobs import load_jobs
+
+_EVIDENCE = "The kinds of evidence among its claims."
+_CLAIMS = "Who says that it exists. For an edge that has ended, who said so last."
+_VALID_FROM = "When it began to hold."
+_VALID_TO = "When it stopped holding. Null if it still does."
+
+
+@strawberry.type(description="One source's word that an edge exists.")
+class Claim:
+    evidence: Evidence = plain("How the source knows.")
+    origin: str = plain("The system, repository or file that says so.")
+    job: lazy.Job | None = linked("job_id", load_jobs, "The job that makes the edge, if one was named.")
+    file: str | None = plain("The file that says so, within its origin.")
+    operation: str | None = plain("What was done, such as INSERT, if that was said.")
+    last_run: lazy.Run | None = loaded(claim_reads.last_runs, "The run that last said so, if it was a run.")
+    last_seen: datetime = loaded(
+        claim_reads.last_seen, "When it was last said. An old time suggests an abandoned job."
+    )
+
+
+@strawberry.type(description="One column feeds or shapes another, or shapes a whole dataset.")
+class ColumnEdge:
+    source: lazy.Column = linked("source_id", load_columns, "The column that is read.")
+    target: lazy.Column | None = linked(
+        "target_id", load_columns, "The column written. Null where the source shapes the whole dataset."
+    )
+    target_dataset: lazy.Dataset = linked("target_dataset_id", load_datasets, "The dataset written.")
+    kind: EdgeKind = plain("DIRECT if any claim says that the value flows.")
+    subtype: str | None = loaded(claim_reads.logic, "Such as IDENTITY, AGGREGATION or JOIN.", part="subtype")
+    expression: str | None = loaded(
+        claim_reads.logic, "The logic, from the claim that says most.", part="expression"
+    )
+    masking: bool = loaded(
+        claim_reads.logic,
+        "True if some claim says that the value is masked, and none denies it.",
+        part="masking",
+    )
+    evidence: list[Evidence] = loaded(claim_reads.evidence, _EVIDENCE)
+    claims: list[Claim] = loaded(claim_reads.claims, _CLAIMS)
+    valid_from: datetime = plain(_VALID_FROM)
+    valid_to: datetime | None = plain(_VALID_TO)
+
+
+@strawberry.type(description="One dataset feeds another.")
+class LineageEdge:
+    source: lazy.Dataset = linked("source_dataset_id", load_datasets, "The dataset that is read.")
+    target: lazy.Dataset = linked("target_dataset_id", load_datasets, "The dataset that is written.")
+    jobs: list[lazy.Job] = loaded(claim_reads.jobs, "The jobs that its claims name.")
+    evidence: list[Evidence] = loaded(claim_reads.evidence, _EVIDENCE)
+    claims: list[Claim] = loaded(claim_reads.claims, _CLAIMS)
+    valid_from: datetime = plain(_VALID_FROM)
+    valid_to: datetime | None = plain(_VALID_TO)
+    column_edges: Connection[ColumnEdge] = paged(
+        edges.within_edge, "The column edges between the two datasets."
+    )
+
+
+def _lineage_edges(as_of: AsOf = None, first: First = DEFAULT_PAGE_SIZE, after: After = None) -> Any:
+    return top_level(edges.dataset_edges(as_of or PRESENT), first, after)
+
+
+def _column_edges(as_of: AsOf = None, first: First = DEFAULT_PAGE_SIZE, after: After = None) -> Any:
+    return top_level(edges.column_edges(as_of or PRESENT), first, after)
+
+
+@strawberry.type
+class EdgeQueries:
+    lineage_edges: Connection[LineageEdge] = resolved(
+        _lineage_edges, "Every edge between datasets, grouped by target."
+    )
+    column_edges: Connection[ColumnEdge] = resolved(
+        _column_edges, "Every edge from a column, grouped by target."
+    )

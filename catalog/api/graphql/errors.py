@@ -1,0 +1,42 @@
+"""Every error gets a code. Unexpected ones are logged, and the client learns nothing more of them."""
+
+import logging
+from typing import Any
+
+from graphql import GraphQLError
+
+from catalog.model.errors import AmbiguousRef, CatalogError
+from catalog.model.secrets import redact_text
+from catalog.store.database import DatabaseUnavailable
+
+PARSE_FAILED = "GRAPHQL_PARSE_FAILED"
+VALIDATION_FAILED = "GRAPHQL_VALIDATION_FAILED"
+INTERNAL = "INTERNAL"
+
+logger = logging.getLogger(__name__)
+
+
+def coded(error: GraphQLError, code: str) -> GraphQLError:
+    error.extensions = {"code": code}
+    return error
+
+
+def format_error(error: GraphQLError) -> dict[str, Any]:
+    cause: BaseException | None = error
+    while isinstance(cause, GraphQLError):
+        cause = cause.original_error
+    shown: dict[str, Any] = dict(error.formatted)
+    if cause is None or isinstance(cause, CatalogError):
+        own_code = (error.extensions or {}).get("code")
+        shown["extensions"] = {"code": own_code or (cause or CatalogError).code}
+    else:
+        logger.error("GraphQL field %s failed", error.path, exc_info=cause)
+        shown |= {
+            "message": "Internal error. The server's log has the cause.",
+            "extensions": {"code": INTERNAL},
+        }
+    if isinstance(cause, AmbiguousRef):
+        shown["extensions"]["matches"] = cause.matches
+    if isinstance(cause, DatabaseUnavailable):
+        shown["message"] = redact_text(error.message)
+    return shown

@@ -1,0 +1,127 @@
+"""Owners, tags and glossary terms."""
+
+from functools import partial
+from typing import Annotated, Any, TypeAlias
+
+import strawberry
+
+from catalog.api.graphql import lazy
+from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
+from catalog.api.graphql.context import Info
+from catalog.api.graphql.enums import Authority
+from catalog.api.graphql.fields import derived, linked, loaded, plain, resolved
+from catalog.api.graphql.nodes import Node
+from catalog.model.names import LabelKind
+from catalog.model.times import PRESENT
+from catalog.store.reads import columns as column_reads
+from catalog.store.reads import datasets as dataset_reads
+from catalog.store.reads import labels
+
+Name: TypeAlias = Annotated[str, strawberry.argument(description="Its name, in any letter case.")]
+
+
+def _is_label(value: object, kind: LabelKind) -> bool:
+    return isinstance(value, labels.LabelRecord) and value.kind == kind
+
+
+@strawberry.type(description="A team or person that answers for datasets or jobs.")
+class Owner(Node):
+    name: str = plain("Its name.")
+    email: str | None = plain("Where to write to it.")
+    datasets: Connection[lazy.Dataset] = paged(
+        dataset_reads.with_label, "What it owns, less dropped datasets."
+    )
+
+    @classmethod
+    def is_type_of(cls, value: object, _: object) -> bool:
+        return _is_label(value, LabelKind.OWNER)
+
+
+@strawberry.type(description="A label on datasets, columns or jobs.")
+class Tag(Node):
+    name: str = plain("Its name.")
+    description: str | None = plain("What it means.")
+    datasets: Connection[lazy.Dataset] = paged(
+        dataset_reads.with_label, "Datasets that carry it, less dropped ones."
+    )
+    columns: Connection[lazy.Column] = paged(column_reads.with_label, "Existing columns that carry it.")
+
+    @classmethod
+    def is_type_of(cls, value: object, _: object) -> bool:
+        return _is_label(value, LabelKind.TAG)
+
+
+@strawberry.type(description="A term of the business glossary.")
+class GlossaryTerm(Node):
+    name: str = plain("The term.")
+    definition: str | None = derived("description", "What it means.")
+    synonyms: list[str] = plain("Other words for it.")
+    parent: lazy.GlossaryTerm | None = linked("parent_id", labels.load_labels, "The broader term.")
+    children: Connection[lazy.GlossaryTerm] = paged(labels.children, "The narrower terms, by name.")
+    datasets: Connection[lazy.Dataset] = paged(
+        dataset_reads.with_label, "Datasets that carry it, less dropped ones."
+    )
+    columns: Connection[lazy.Column] = paged(column_reads.with_label, "Existing columns that carry it.")
+
+    @classmethod
+    def is_type_of(cls, value: object, _: object) -> bool:
+        return _is_label(value, LabelKind.TERM)
+
+
+Entity: TypeAlias = Annotated[
+    lazy.Dataset | lazy.Column | lazy.Job | Owner | Tag | GlossaryTerm,
+    strawberry.union("Entity", description="Anything that can be searched for."),
+]
+
+
+@strawberry.type(description="Why something has an owner.")
+class Ownership:
+    owner: Owner = derived("label", "The owner.")
+    role: str | None = derived("value", "What the owner answers for, if that was said.")
+    authority: Authority = plain("How much weight this has.")
+    origin: str = plain("The system or file that said so.")
+
+
+@strawberry.type(description="Why something has a tag.")
+class TagAssignment:
+    tag: Tag = derived("label", "The tag.")
+    value: str | None = plain("The tag's value here, if it has one.")
+    authority: Authority = plain("How much weight this has.")
+    origin: str = plain("The system or file that said so.")
+    inherited_from: Entity | None = plain(
+        "Where the tag came from. Null for a tag that was put here directly."
+    )
+
+
+def assigned(kind: LabelKind, description: str) -> Any:
+    return loaded(partial(labels.assigned, kind), description)
+
+
+def assignments(kind: LabelKind, description: str) -> Any:
+    return loaded(partial(labels.assignments, kind), description)
+
+
+def _one(kind: LabelKind, description: str) -> Any:
+    async def resolve(info: Info, name: Name) -> Any:
+        return await labels.find_label(info.context.snapshot, kind, name, PRESENT)
+
+    return resolved(resolve, description)
+
+
+def _all(kind: LabelKind, description: str) -> Any:
+    def resolve(first: First = DEFAULT_PAGE_SIZE, after: After = None) -> Any:
+        return top_level(labels.of_kind(kind), first, after)
+
+    return resolved(resolve, description)
+
+
+@strawberry.type
+class LabelQueries:
+    owner: Owner | None = _one(LabelKind.OWNER, "One owner.")
+    tag: Tag | None = _one(LabelKind.TAG, "One tag.")
+    glossary_term: GlossaryTerm | None = _one(LabelKind.TERM, "One glossary term.")
+    owners: Connection[Owner] = _all(LabelKind.OWNER, "Owners that are declared or in use, by name.")
+    tags: Connection[Tag] = _all(LabelKind.TAG, "Tags that are declared or in use, by name.")
+    glossary_terms: Connection[GlossaryTerm] = _all(
+        LabelKind.TERM, "Terms that are declared or in use, by name."
+    )

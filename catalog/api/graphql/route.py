@@ -1,0 +1,76 @@
+"""GraphQL over HTTP: a JSON POST, or a GET with the same fields in its query string."""
+
+from typing import Any
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
+from strawberry.types.graphql import OperationType
+
+from catalog.api.bodies import json_body
+from catalog.api.graphql.context import Context
+from catalog.api.graphql.errors import format_error
+from catalog.api.graphql.schema import schema
+from catalog.api.replies import json_reply
+from catalog.model.errors import CatalogError, LimitExceeded
+from catalog.store.database import DatabaseUnavailable
+from catalog.store.reads.snapshot import Snapshot
+
+
+class Operation(msgspec.Struct, rename="camel"):
+    query: str
+    variables: dict[str, Any] | None = None
+    operation_name: str | None = None
+
+
+def graphql_route() -> Route:
+    return Route("/graphql", _answer, methods=["GET", "POST"])
+
+
+async def _answer(request: Request) -> Response:
+    try:
+        operation = await _read_operation(request)
+        async with Snapshot.open(request.app.state.database) as snapshot:
+            result = await schema.execute(
+                operation.query,
+                operation.variables,
+                Context(snapshot),
+                operation_name=operation.operation_name,
+                allowed_operation_types=[OperationType.QUERY],
+            )
+    except HTTPException as error:
+        code = LimitExceeded.code if error.status_code == 413 else CatalogError.code
+        return _refusal(error.status_code, error.detail, code)
+    except CannotGetOperationTypeError as error:
+        return _refusal(400, error.as_http_error_reason(), CatalogError.code)
+    except InvalidOperationTypeError:
+        return _refusal(400, "Only queries are supported.", CatalogError.code)
+    except DatabaseUnavailable as error:
+        return _refusal(503, "The database is unavailable. Try again shortly.", error.code)
+    errors = {"errors": [format_error(error) for error in result.errors]} if result.errors else {}
+    return json_reply({"data": result.data, **errors})
+
+
+async def _read_operation(request: Request) -> Operation:
+    try:
+        if request.method == "POST":
+            operation = msgspec.json.decode(await json_body(request), type=Operation)
+        else:
+            variables = msgspec.json.decode(request.query_params.get("variables") or "null")
+            operation = msgspec.convert({**request.query_params, "variables": variables}, Operation)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        raise HTTPException(
+            400, f'Send JSON such as {{"query": "...", "variables": {{}}}}: {error}'
+        ) from None
+    if not operation.query:
+        raise HTTPException(400, "The query is empty.")
+    return operation
+
+
+def _refusal(status: int, message: str, code: str) -> Response:
+    """`error` is what every route of the app answers; `errors` is where GraphQL clients look."""
+    body = {"error": message, "errors": [{"message": message, "extensions": {"code": code}}]}
+    return json_reply(body, status)

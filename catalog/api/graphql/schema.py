@@ -1,0 +1,42 @@
+"""The schema. `python -m catalog.api.graphql.schema > schema.graphql` writes it out."""
+
+import strawberry
+from graphql import GraphQLError
+from strawberry.schema.config import StrawberryConfig
+from strawberry.types import ExecutionContext
+
+from catalog.api.graphql.columns import ColumnQueries
+from catalog.api.graphql.datasets import DatasetQueries
+from catalog.api.graphql.edges import EdgeQueries
+from catalog.api.graphql.executor import LevelExecutor
+from catalog.api.graphql.fields import resolved
+from catalog.api.graphql.jobs import JobQueries
+from catalog.api.graphql.labels import LabelQueries
+from catalog.api.graphql.limits import CheckedDocuments
+from catalog.api.graphql.nodes import Node, find_node
+from catalog.api.graphql.runs import RunQueries
+from catalog.api.graphql.scalars import SCALARS
+from catalog.api.graphql.search import SearchQueries
+
+
+@strawberry.type(description="Everything that can be asked. One request reads one snapshot of the catalog.")
+class Query(DatasetQueries, ColumnQueries, EdgeQueries, JobQueries, RunQueries, LabelQueries, SearchQueries):
+    node: Node | None = resolved(find_node, "Anything by its id, as of the time that the id was read at.")
+
+
+class _Schema(strawberry.Schema):
+    def process_errors(
+        self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None
+    ) -> None:
+        """A client's mistake is not logged. `format_error` logs the rest."""
+
+
+schema = _Schema(
+    Query,
+    extensions=[CheckedDocuments],
+    execution_context_class=LevelExecutor,
+    config=StrawberryConfig(scalar_map=SCALARS, sort_schema=True),
+)
+
+if __name__ == "__main__":
+    print(schema)

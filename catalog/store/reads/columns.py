@@ -1,0 +1,115 @@
+"""Columns, and the versions of a dataset's schema."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from asyncpg import Record
+
+from catalog.model.names import DatasetName
+from catalog.store.reads.filters import DATASETS, NOT_DROPPED, ColumnFilter, column_condition
+from catalog.store.reads.pages import Listing, Order
+from catalog.store.reads.snapshot import Snapshot
+from catalog.store.reads.statements import Parameters, holds
+
+_COLUMNS = """c.id, c.dataset_id, d.namespace, d.name AS dataset_name, c.name, cs.data_type, cs.description,
+    cs.column_id IS NOT NULL AS listed"""
+_IN_FORCE = (
+    f"JOIN column_states cs ON cs.dataset_id = d.id AND {holds('cs')} JOIN columns c ON c.id = cs.column_id"
+)
+_BY_DATASET = Order(
+    "columns", {"d.sort_key": str, "d.id": int, "cs.position::bigint": int, "c.id": int}, indexed=2
+)
+
+
+@dataclass(slots=True)
+class ColumnRecord:
+    at: datetime
+    id: int
+    dataset_id: int
+    namespace: str
+    dataset_name: str
+    name: str
+    data_type: str | None
+    description: str | None
+    exists: bool
+
+    @property
+    def urn(self) -> str:
+        return DatasetName(self.namespace, self.dataset_name).column_urn(self.name)
+
+
+class SchemaField(NamedTuple):
+    name: str
+    data_type: str | None
+
+
+class SchemaChange(NamedTuple):
+    kind: str
+    column: str
+    old_type: str | None
+    new_type: str | None
+
+
+class SchemaVersion(NamedTuple):
+    valid_from: datetime
+    origin: str
+    complete: bool
+    columns: list[SchemaField]
+    changes: list[SchemaChange]
+
+
+def _column(row: Record, at: datetime) -> ColumnRecord:
+    return ColumnRecord(at, *row[:8])
+
+
+async def load_columns(snapshot: Snapshot, ids: Collection[int], at: datetime) -> dict[int, ColumnRecord]:
+    """Those that are gone too, since an edge may still name them."""
+    rows = await snapshot.fetch(
+        f"""
+        SELECT found.* FROM unnest($ids::bigint[]) wanted(id), LATERAL (
+            SELECT {_COLUMNS} FROM columns c JOIN datasets d ON d.id = c.dataset_id
+            LEFT JOIN column_states cs ON cs.column_id = c.id AND {holds("cs")}
+            WHERE c.id = wanted.id LIMIT 1
+        ) found
+        """,
+        ids=list(ids),
+        at=at,
+    )
+    return {row[0]: _column(row, at) for row in rows}
+
+
+def _where(condition: str, at: datetime) -> Listing[ColumnRecord]:
+    return Listing(_COLUMNS, f"{DATASETS} {_IN_FORCE} WHERE {condition}", _BY_DATASET, _column, at)
+
+
+def matching(wanted: ColumnFilter, at: datetime) -> Listing[ColumnRecord]:
+    parameters = Parameters()
+    return replace(_where(column_condition(wanted, parameters, at), at), parameters=parameters)
+
+
+def of_dataset(at: datetime) -> Listing[ColumnRecord]:
+    order = Order("position", {"cs.position::bigint": int, "c.id": int})
+    return Listing(_COLUMNS, f"datasets d {_IN_FORCE} WHERE d.id = parent.id", order, _column, at)
+
+
+def with_label(at: datetime) -> Listing[ColumnRecord]:
+    subjects = f"""SELECT a.subject_id FROM assignments a
+        WHERE a.label_id = parent.id AND a.subject_kind = 'column' AND {holds("a")}"""
+    return _where(f"c.id = ANY(ARRAY({subjects})) AND {NOT_DROPPED}", at)
+
+
+def schema_history(at: datetime) -> Listing[SchemaVersion]:
+    source = """schema_versions v WHERE v.dataset_id = parent.id AND v.valid_from <= $at AND (
+        v.changes <> '[]'
+        OR v.valid_from = (SELECT min(valid_from) FROM schema_versions WHERE dataset_id = parent.id)
+    )"""
+    order = Order("schemas", {"v.valid_from": datetime, "v.digest": int}, descending=True)
+    return Listing("v.valid_from, v.origin, v.complete, v.columns, v.changes", source, order, _version, at)
+
+
+def _version(row: Record, _: datetime) -> SchemaVersion:
+    fields = [SchemaField(name, data_type) for name, data_type, _nested in row["columns"]]
+    changes = [SchemaChange(*change) for change in row["changes"]]
+    return SchemaVersion(row["valid_from"], row["origin"], row["complete"], fields, changes)

@@ -1,0 +1,186 @@
+"""Datasets, and the lists of them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from asyncpg import Record
+
+from catalog.model.names import DatasetName
+from catalog.model.times import PRESENT
+from catalog.store.reads.filters import (
+    DATASETS,
+    NOT_DROPPED,
+    DatasetFilter,
+    dataset_condition,
+    require_present,
+)
+from catalog.store.reads.pages import Listing, Order
+from catalog.store.reads.snapshot import Snapshot
+from catalog.store.reads.statements import Parameters, holds
+from catalog.store.trust import Observations, count_observations
+
+_COLUMNS = """d.id, d.namespace, d.name, d.platform, d.aliases, s.kind, s.status, s.display_name,
+    s.description, s.url, s.properties, s.valid_from, s.lineage_status, s.problems, s.coverage,
+    s.transparency"""
+_BY_NAME = Order("datasets", {"d.sort_key": str, "d.id": int})
+# Finds the dataset `wanted.id` by index, whatever the planner believes about the tables.
+_EACH_WANTED = f"""unnest($ids::bigint[]) wanted(id),
+    LATERAL (SELECT {{}} FROM {DATASETS} WHERE d.id = wanted.id AND {{}} LIMIT 1) found"""
+
+
+class Property(NamedTuple):
+    key: str
+    value: str
+
+
+def sorted_properties(properties: dict[str, str] | None) -> list[Property]:
+    return [Property(*item) for item in sorted((properties or {}).items())]
+
+
+@dataclass(slots=True)
+class DatasetRecord:
+    at: datetime
+    id: int
+    namespace: str
+    name: str
+    platform: str | None
+    aliases: list[str]
+    kind: str
+    status: str
+    given_display_name: str | None
+    description: str | None
+    url: str | None
+    property_values: dict[str, str]
+    updated_at: datetime
+    lineage_status: str
+    lineage_problems: list[str]
+    coverage: float
+    transparency: float
+
+    @property
+    def urn(self) -> str:
+        return DatasetName(self.namespace, self.name).urn
+
+    @property
+    def display_name(self) -> str:
+        return self.given_display_name or self.name
+
+    @property
+    def properties(self) -> list[Property]:
+        return sorted_properties(self.property_values)
+
+
+@dataclass(slots=True)
+class NamespaceRecord:
+    at: datetime
+    id: int
+    name: str
+    platform: str | None
+
+
+def _dataset(row: Record, at: datetime) -> DatasetRecord:
+    return DatasetRecord(at, *row[:16])
+
+
+async def load_datasets(snapshot: Snapshot, ids: Collection[int], at: datetime) -> dict[int, DatasetRecord]:
+    """Those that exist at that time, dropped or not."""
+    rows = await snapshot.fetch(
+        f"SELECT found.* FROM {_EACH_WANTED.format(_COLUMNS, 'true')}", ids=list(ids), at=at
+    )
+    return {row[0]: _dataset(row, at) for row in rows}
+
+
+async def matching_datasets(
+    snapshot: Snapshot, ids: Collection[int], wanted: DatasetFilter, at: datetime
+) -> set[int]:
+    parameters = Parameters(ids=list(ids))
+    each = _EACH_WANTED.format("d.id", dataset_condition(wanted, parameters, at))
+    [row] = await snapshot.fetch(f"SELECT ARRAY(SELECT found.id FROM {each})", **parameters)
+    return set(row[0])
+
+
+async def observations(snapshot: Snapshot, datasets: Sequence[DatasetRecord]) -> list[Observations]:
+    async with snapshot.connection() as connection:
+        counted = await count_observations(connection, {each.id for each in datasets}, datasets[0].at)
+    return [counted.get(dataset.id, Observations()) for dataset in datasets]
+
+
+def _where(condition: str, at: datetime) -> Listing[DatasetRecord]:
+    return Listing(_COLUMNS, f"{DATASETS} WHERE {condition}", _BY_NAME, _dataset, at)
+
+
+def by_name(wanted: DatasetFilter, at: datetime) -> Listing[DatasetRecord]:
+    parameters = Parameters()
+    return replace(_where(dataset_condition(wanted, parameters, at), at), parameters=parameters)
+
+
+def by_update(wanted: DatasetFilter, at: datetime) -> Listing[DatasetRecord]:
+    order = Order("updated", {"s.valid_from": datetime, "s.dataset_id": int}, descending=True)
+    return replace(by_name(wanted, at), order=order)
+
+
+def by_trust(wanted: DatasetFilter, at: datetime, *, descending: bool) -> Listing[DatasetRecord]:
+    """Datasets whose score is not stored yet come last."""
+    require_present(at, "Ordering by trust")
+    listing = by_name(wanted, at)
+    name, last = ("trust-", "(-1)::float8") if descending else ("trust+", "2::float8")
+    unscored = replace(
+        listing,
+        source=f"{listing.source} AND NOT EXISTS (SELECT FROM trust_scores WHERE dataset_id = d.id)",
+        order=Order(name, {last: float, "d.id": int}, descending),
+    )
+    return replace(
+        listing,
+        source=f"trust_scores scored, {listing.source} AND scored.dataset_id = d.id",
+        order=Order(name, {"scored.score": float, "scored.dataset_id": int}, descending),
+        rest=unscored,
+    )
+
+
+def in_namespace(at: datetime) -> Listing[DatasetRecord]:
+    return _where(f"d.namespace_id = parent.id AND {NOT_DROPPED}", at)
+
+
+def with_label(at: datetime) -> Listing[DatasetRecord]:
+    holders = f"""SELECT a.holder_id FROM assignments a
+        WHERE a.label_id = parent.id AND a.subject_kind = 'dataset' AND {holds("a")}"""
+    return _where(f"d.id = ANY(ARRAY({holders})) AND {NOT_DROPPED}", at)
+
+
+def job_inputs(at: datetime) -> Listing[DatasetRecord]:
+    return _of_job("input", "source_id", at)
+
+
+def job_outputs(at: datetime) -> Listing[DatasetRecord]:
+    return _of_job("output", "target_id", at)
+
+
+def _of_job(role: str, claimed_end: str, at: datetime) -> Listing[DatasetRecord]:
+    ids = f"""SELECT k.other_id FROM job_links k
+        WHERE k.job_id = parent.id AND k.role = '{role}' AND {holds("k")}
+        UNION SELECT c.{claimed_end} FROM claims c WHERE c.job_id = parent.id AND {holds("c")}"""
+    return _where(f"d.id = ANY(ARRAY({ids}))", at)
+
+
+def all_namespaces() -> Listing[NamespaceRecord]:
+    # Hops along the index from one namespace to the next, instead of reading every dataset.
+    source = f"""(
+        WITH RECURSIVE hop(id) AS (
+            SELECT min(namespace_id) FROM datasets
+            UNION ALL
+            SELECT (SELECT min(namespace_id) FROM datasets WHERE namespace_id > hop.id)
+            FROM hop WHERE hop.id IS NOT NULL
+        ) SELECT id FROM hop
+    ) place, LATERAL (
+        SELECT d.namespace, d.platform FROM {DATASETS}
+        WHERE d.namespace_id = place.id AND {NOT_DROPPED} ORDER BY d.sort_key, d.id LIMIT 1
+    ) sample WHERE true"""
+    return Listing(
+        "place.id, sample.namespace, sample.platform",
+        source,
+        Order("namespaces", {"sample.namespace": str}),
+        lambda row, at: NamespaceRecord(at, *row[:3]),
+        PRESENT,
+    )
