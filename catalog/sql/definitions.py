@@ -66,12 +66,14 @@ def fill(
         fields = [stated.pop(name.key, Field(name)) for name, _ in assignments]
         whole = len(assignments) == len(rows.items)
         context.ledger.define(table, kind, [*stated.values(), *fields], whole)
-    table.rests += rows.rests if table.temporary else []
     write(context, table, assignments, rows.shaping)
+    table.rests += rows.rests if table.temporary else []
 
 
 def _with_column_list(context: Context, rows: Relation, definition: exp.Expr, count: int) -> Relation:
-    names = [each for each in definition.this.expressions if isinstance(each, exp.Identifier | exp.ColumnDef)]
+    names: list[exp.Expr] = [
+        each for each in definition.this.expressions if isinstance(each, exp.Identifier | exp.ColumnDef)
+    ]
     if context.dialect == "clickhouse" and all(rows.listed(context.name(name)) for name in names):
         return rows
     rows = renamed(context, rows, names)

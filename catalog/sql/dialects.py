@@ -42,26 +42,33 @@ USING_IN_PLACE = frozenset({"clickhouse", "duckdb", "sqlite"})
 # Where `USE x` names a database, the schema that a bare table name is then in.
 DEFAULT_SCHEMAS = {"tsql": "dbo", "fabric": "dbo", "snowflake": "PUBLIC", "databricks": "default"}
 
-_COMMON = ("", "postgres", "snowflake", "mysql", "spark", "bigquery", "tsql", "duckdb", "oracle")
+_RELATIVES = {
+    "hive": ("databricks",),
+    "postgres": ("redshift",),
+    "presto": ("trino",),
+    "redshift": ("postgres",),
+    "spark": ("databricks",),
+}
+_COMMON = ("", "snowflake", "postgres", "mysql", "spark", "bigquery", "tsql", "duckdb", "oracle")
 _STRINGS_AND_COMMENTS = re.compile(r"'[^']*'|--.*|/\*[^*]*")
 # Signs of the dialects whose scripts generic SQL would split or read wrongly.
 _SIGNS = {
     "bigquery": re.compile(r"`[\w-]+\.[\w.*-]+`"),
     "tsql": re.compile(
-        r"^[ \t]*GO[ \t\r]*$|\]\.\[|\b(?:FROM|JOIN|INTO|TABLE|VIEW)\s+(?:\w+\.)*(?:\[|#\w)|\bDECLARE\s+@",
+        r"^[ \t]*GO[ \t]*$|\]\.\[|"
+        r"\b(?:FROM|JOIN|INTO|TABLE|VIEW)\s+(?:\w+\.)*(?:\[|#\w)|\bDECLARE\s+@",
         re.IGNORECASE | re.MULTILINE,
     ),
     "mysql": re.compile(r"^DELIMITER ", re.IGNORECASE | re.MULTILINE),
 }
 
 
-def likely_dialect(sql: str) -> str:
+def dialects_to_try(sql: str, stated: str | None) -> tuple[str, ...]:
+    """The first splits the script; each statement takes the first that parses it."""
+    if stated:
+        return (stated, *_RELATIVES.get(stated, ()))
     code = _STRINGS_AND_COMMENTS.sub(" ", sql)
-    return next((dialect for dialect, sign in _SIGNS.items() if sign.search(code)), "")
-
-
-def dialects_to_try(likely: str) -> tuple[str, ...]:
-    """For text whose dialect nobody stated."""
+    likely = next((dialect for dialect, sign in _SIGNS.items() if sign.search(code)), "")
     return tuple(dict.fromkeys((likely, *_COMMON)))
 
 

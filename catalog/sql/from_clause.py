@@ -14,7 +14,7 @@ from catalog.sql.scope import Scope, Source, column_value
 from catalog.sql.stars import replaced
 from catalog.sql.table_functions import is_table_function, table_function
 from catalog.sql.trees import cte_number, is_dual, items, ref_of
-from catalog.sql.values import Use
+from catalog.sql.values import Use, Value
 
 
 def add_from(scope: Scope, node: exp.Expr) -> None:
@@ -164,7 +164,8 @@ def _using(scope: Scope, left: Relation, right: Relation, names: list[Name], joi
     context, side = scope.context, join.text("side").upper()
     if not side and join.text("kind").upper() == "OUTER":
         side = "FULL"
-    shared, keys = [], []
+    shared: list[Column] = []
+    keys: list[Value] = []
     for name in names:
         pair = column_value(context, left, name, join), column_value(context, right, name, join)
         keys += pair

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from sqlglot import exp
 
@@ -75,7 +76,13 @@ _NOT_AGGREGATES = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValu
 def function_name(node: exp.Expr | None) -> str:
     if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc):
         return node.name.lower()
-    return node.sql_name().lower() if isinstance(node, exp.Func) else ""
+    return _spelled(type(node)) if isinstance(node, exp.Func) else ""
+
+
+@cache
+def _spelled(function: type[exp.Func]) -> str:
+    """sqlglot spells JSONTable as J_S_O_N_TABLE."""
+    return re.sub(r"(?<![a-z0-9])([a-z])_(?=[a-z](?![a-z]))", r"\1", function.sql_name().lower())
 
 
 def is_masking(node: exp.Expr, own: frozenset[str]) -> bool:
@@ -110,8 +117,14 @@ def is_builtin_name(key: str, dialect: str, node: exp.Expr) -> bool:
     if isinstance(parent, exp.Anonymous):
         is_unit_place = node.index == 0 and len(parent.expressions) > 1
         return is_unit_place and _DATE_FUNCTIONS.fullmatch(function_name(parent)) is not None
-    # Generic SQL reads DATEDIFF(day, a, b) as if the unit came last.
-    return node.arg_key == "unit" or (not dialect and node.arg_key == "this" and "unit" in parent.args)
+    return node.arg_key == "unit"
+
+
+def has_misplaced_unit(call: exp.Expr) -> bool:
+    """Some dialects read DATEDIFF(day, a, b) as if the unit came last, and so lose column b."""
+    first = call.this
+    is_unit = isinstance(first, exp.Column) and not first.table and first.name.lower() in _DATE_PARTS
+    return is_unit and call.text("unit").lower() not in _DATE_PARTS | {""}
 
 
 def arguments(node: exp.Expr) -> Iterator[tuple[exp.Expr, Use | None]]:

@@ -51,7 +51,13 @@ class Table:
 
     def add(self, name: Name, value: Value) -> None:
         column = self.spelled(name)
-        self.values[column] = merged((self.values.get(column, NOTHING), value))
+        # A temporary's column that came in through `*` keeps what it held.
+        held = [self.values[column]] if column in self.values else self._unlisted(name)
+        self.values[column] = merged((*held, value))
+
+    def _unlisted(self, name: Name) -> list[Value]:
+        rests = [rest for rest in self.rests if name.key not in rest.hidden]
+        return [rests[0].value_of(name)] if len(rests) == 1 else []
 
     def empty(self) -> None:
         self.values, self.shaping, self.sources, self.problems, self.rests = {}, NOTHING, set(), set(), []

@@ -39,8 +39,8 @@ _BATCH_END = re.compile(r"(?:GO(?:[ \t]+\d+)?[ \t;]*(?:--.*)?|/[ \t]*)\r?$", re.
 _DELIMITER = re.compile(r"DELIMITER[ \t]+([^\s'\"]+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
 _CLIENT_COMMAND = re.compile(r"\\[a-z].*")
 _SQLPLUS_COMMAND = re.compile(
-    r"(?:PROMPT|REM|SPOOL|WHENEVER|DEFINE|SHOW ERRORS|SET +(?:SERVEROUTPUT|ECHO|DEFINE|FEEDBACK|VERIFY|TIMING))"
-    r"\b(?! *:=).*",
+    r"(?:PROMPT|REM|SPOOL|WHENEVER|DEFINE|SHOW ERRORS"
+    r"|SET +(?:SERVEROUTPUT|ECHO|DEFINE|FEEDBACK|VERIFY|TIMING))\b(?! *:=).*",
     re.IGNORECASE,
 )
 _END_OF_COPY_DATA = re.compile(r"^\\\.|\Z", re.MULTILINE)

@@ -10,6 +10,7 @@ from sqlglot.errors import ParseError
 
 from catalog.sql.commands import Opaque, read_command
 from catalog.sql.dialects import TSQL
+from catalog.sql.functions import has_misplaced_unit
 from catalog.sql.lexer import Kind
 from catalog.sql.limits import MAX_NESTING, MAX_TOKENS
 from catalog.sql.repairs import normalised, repaired
@@ -66,15 +67,16 @@ def _forms(tagged: Words, words: Words) -> Iterator[tuple[Words, str | None]]:
 
 
 def _parse(words: Words, dialect: str) -> exp.Expr:
-    if dialect in TSQL and words[0].key != "SELECT":
-        if (tree := _insert_exec(words, dialect) or _with_output(words, dialect)) is not None:
-            return tree
+    if dialect in TSQL and (special := _insert_exec(words, dialect) or _with_output(words, dialect)):
+        return special
     text = text_of(words)
     language = Dialect.get_or_raise(dialect)
     parser = language.parser(max_nodes=1_000 + _NODES_PER_TOKEN * len(words))
     (tree,) = parser.parse(language.tokenize(text), text)
     if not isinstance(tree, _UNDERSTOOD) or tree.find(exp.Command):
         raise ParseError("not a statement")
+    if any(map(has_misplaced_unit, tree.find_all(exp.DateDiff, exp.DateAdd, exp.TimestampDiff))):
+        raise ParseError("misread")
     if isinstance(tree, exp.Create) and tree.kind not in ("TABLE", "VIEW"):
         raise ParseError("not a table or view")
     return tree

@@ -6,6 +6,7 @@ from itertools import product
 from sqlglot import exp
 
 from catalog.sql.context import Context
+from catalog.sql.dialects import TSQL
 from catalog.sql.expressions import used_as, value_of
 from catalog.sql.limits import MAX_COLUMNS, TooComplex
 from catalog.sql.relations import Column, Item, Name, Relation, Rest, plain_name
@@ -64,8 +65,8 @@ def _pivot_names(pivot: exp.Expr, choices: list[exp.Expr], aggregates: list[exp.
     if len(suffixes) > 1 and not all(suffixes):
         return []
     names = []
-    for *labels, suffix in product(*lists, suffixes):
-        names.append("_".join([*(label.alias_or_name for label in labels), *suffix]))
+    for parts in product(*([[label.alias_or_name] for label in each] for each in lists), suffixes):
+        names.append("_".join(text for part in parts for text in part))
         if len(names) > MAX_COLUMNS:
             raise TooComplex(f"a PIVOT in it has more than {MAX_COLUMNS:,} columns")
     return names
@@ -120,7 +121,7 @@ def _unpivot(scope: Scope, pivot: exp.Expr) -> Relation:
             ),
             kept.shaping,
         )
-    made = (*filled, *named) if pivot.args.get("value_columns_first") else (*named, *filled)
+    made = (*filled, *named) if context.dialect in TSQL | {"bigquery"} else (*named, *filled)
     return Relation((*kept.items, *made), scope.row.shaping, kept.spares)
 
 

@@ -9,14 +9,25 @@ from catalog.sql.context import Context
 from catalog.sql.dialects import HIVE
 from catalog.sql.expressions import value_of
 from catalog.sql.from_clause import add_from, renamed
-from catalog.sql.modifications import modify
+from catalog.sql.inserts import insert, multi_insert
+from catalog.sql.merges import merge
 from catalog.sql.pivots import pivoted
 from catalog.sql.relations import Column, Relation, plain_name
 from catalog.sql.scope import Scope
 from catalog.sql.selects import ordering, select
 from catalog.sql.set_operations import combined
 from catalog.sql.trees import cte_number, items
+from catalog.sql.updates import update_or_delete
 from catalog.sql.values import Value
+
+# Each writes to the ledger, and gives the rows that it returns.
+_WRITES: dict[type[exp.Expr], Callable[[Scope, exp.Expr], Relation]] = {
+    exp.Delete: update_or_delete,
+    exp.Insert: insert,
+    exp.Merge: merge,
+    exp.MultitableInserts: multi_insert,
+    exp.Update: update_or_delete,
+}
 
 
 def trace_query(context: Context, node: exp.Expr, outer: Scope | None) -> Relation:
@@ -30,8 +41,8 @@ def trace_query(context: Context, node: exp.Expr, outer: Scope | None) -> Relati
         return _ordered(scope, node, _set_operation(context, node, scope.outer))
     if isinstance(node, exp.Values):
         return _values(scope, node)
-    if isinstance(node, exp.DML | exp.MultitableInserts):
-        return modify(scope, node)
+    if write := _WRITES.get(type(node)):
+        return write(scope, node)
     if isinstance(node, exp.Pivot):
         add_from(scope, node.this)
         return pivoted(scope, node)

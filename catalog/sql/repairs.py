@@ -14,7 +14,7 @@ from catalog.sql.words import (
     phrase,
 )
 
-_QUERY_STARTS = frozenset({"SELECT", "WITH", "(", "VALUES", "FROM", "TABLE"})
+_QUERY_STARTS = frozenset({"SELECT", "WITH", "(", "VALUES", "FROM", "TABLE", "PIVOT", "UNPIVOT"})
 _TEMPORARY = frozenset({"TEMP", "TEMPORARY", "VOLATILE"})
 _TRAILERS = (
     ("WITH", "CHECK", "OPTION"),
@@ -48,7 +48,19 @@ def normalised(words: Words) -> Words:
         words = [*phrase("INSERT", words[0].line), *words[1:]]
     if words[0].key == "ALTER" and key_at(words, 1) == "VIEW" and _query_start(words, 2) is not None:
         words = [*phrase("CREATE", words[0].line), *words[1:]]
+    if find(words, {"MERGE"}) < len(words):
+        return _merge_by_name(words)
     return _without_literal_rows(words) if words[0].key == "INSERT" else words
+
+
+def _merge_by_name(words: Words) -> Words:
+    """DuckDB's `INSERT BY NAME` is Spark's `INSERT *`, and `BY POSITION` is the default."""
+    kept = list(words)
+    for at in reversed(range(len(words))):
+        if words[at].key in ("INSERT", "UPDATE") and key_at(words, at + 1) == "BY":
+            star = "*" if words[at].key == "INSERT" else "SET *"
+            kept[at + 1 : at + 3] = phrase(star, words[at].line) if key_at(words, at + 2) == "NAME" else []
+    return kept
 
 
 def _without_literal_rows(words: Words) -> Words:
@@ -137,8 +149,11 @@ def _plain_create(words: Words) -> Words:
     kind, name_end = parts
     end = after_brackets(words, name_end) if key_at(words, name_end) == "(" else name_end
     query = _query_start(words, end)
+    if query is None and (clone := find(words, {"CLONE"}, end)) < len(words):
+        source = words[clone : after_name(words, clone + 1)]
+        return [*phrase("CREATE", words[0].line), *words[kind:name_end], *source]
     # These options decide where rows come from or go, or add columns.
-    telling = {"TO", "CLONE", "LIKE", "INHERITS", "COPY", "OF", "PARTITIONED"} if query is None else {"TO"}
+    telling = {"TO", "LIKE", "INHERITS", "COPY", "OF", "PARTITIONED"} if query is None else {"TO"}
     if find(words[end:query], telling) < len(words[end:query]) or (query is None and end == name_end):
         return words
     if query is None and find(words, {"AS"}, end) < len(words) - 2:
@@ -151,6 +166,8 @@ def _plain_create(words: Words) -> Words:
         line, name = words[query].line, words[name_end - 1]._replace(glued=False)
         cte = [*phrase("AS WITH RECURSIVE", line), name, *words[name_end:end], *phrase("AS (", line)]
         return [*head, *cte, *words[query:], *phrase(") SELECT * FROM", line), name]
+    if words[query].key in ("PIVOT", "UNPIVOT"):
+        return [*head, *phrase("AS SELECT * FROM (", words[query].line), *words[query:], *phrase(")", 0)]
     return [*head, *phrase("AS", words[query].line), *words[query:]]
 
 

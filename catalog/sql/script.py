@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from catalog.sql.binding import Binder
 from catalog.sql.commands import Opaque, table_named
-from catalog.sql.dialects import dialects_to_try, known_dialect, likely_dialect, require_dialect
+from catalog.sql.dialects import dialects_to_try, known_dialect, require_dialect
 from catalog.sql.limits import MAX_CHARACTERS, guarded
 from catalog.sql.naming import Naming, TableRef
 from catalog.sql.parsing import parse_statement
@@ -62,9 +62,9 @@ def parse_script(sql: str, dialect: str | None) -> Script:
         message = f"The text is longer than {MAX_CHARACTERS:,} characters, so it is not traced."
         return Script(stated, problems=(Problem(1, message),))
     sql = sql.replace("\ufeff", " ").replace("\r\n", "\n").replace("\r", "\n")
-    dialects = (stated,) if stated else dialects_to_try(likely_dialect(sql))
+    dialects = dialects_to_try(sql, stated)
     with guarded():
-        return _Reader(split(sql, dialects[0]), dialects).script(stated or dialects[0] or None)
+        return _Reader(split(sql, dialects[0]), dialects).script(dialects[0] or None)
 
 
 class _Reader:

@@ -29,7 +29,10 @@ def select(scope: Scope, node: exp.Expr) -> Relation:
     add_joins(scope, node)
     output = projection(scope, node.expressions)
     output = output.without([scope.context.name(name) for name in items(node, "exclude")])
-    return Relation(output.items, _shaping(scope, node, output), output.spares)
+    shaping = _shaping(scope, node, output)
+    if node.args.get("kind") == "VALUE" and output.columns and output.columns[0].value.fields:
+        output = fields_as_columns(scope, output.columns[0].value, node)
+    return Relation(output.items, shaping, output.spares)
 
 
 def projection(scope: Scope, nodes: list[exp.Expr]) -> Relation:
@@ -57,7 +60,7 @@ def _same(value: Value) -> Value:
 
 
 def _declare_global_aliases(scope: Scope, node: exp.Expr) -> None:
-    """In ClickHouse an alias is seen everywhere in its query, and beats a column except in its own definition."""
+    """A ClickHouse alias is seen in its whole query, and beats a column except in its own definition."""
     scope.aliases_first = True
     values: dict[str, Value] = {}
 
@@ -115,6 +118,8 @@ def _output_name(scope: Scope, node: exp.Expr) -> Name | None:
         is_postgres and isinstance(node, exp.Cast | exp.Window | exp.Filter)
     ):
         node = node.this
+    if is_postgres and isinstance(node, exp.Subquery) and not node.alias and node.selects:
+        return _output_name(scope, node.selects[0])
     named = node.args.get("alias") if isinstance(node, exp.Alias | exp.Subquery) else None
     if isinstance(node, exp.Column | exp.Dot):
         named = node.this if isinstance(node, exp.Column) else node.expression

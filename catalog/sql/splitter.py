@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
+from catalog.sql.boundaries import statement_end
 from catalog.sql.dialects import HIVE, MYSQL, TRINO, TSQL
 from catalog.sql.lexer import Kind, Word, lex
 from catalog.sql.limits import MAX_BODY_NESTING
 from catalog.sql.result import Problem
 from catalog.sql.routines import read_header, routine_keyword
-from catalog.sql.tsql_statements import statement_end
 from catalog.sql.variables import Variables, embedded_queries, take_variables
 from catalog.sql.words import Words, find, key_at, keys_at, unquoted
 
@@ -122,7 +122,7 @@ class _Splitter:
         return end
 
     def _end_of(self, at: int) -> int:
-        return statement_end(self.words, at) if self.dialect in TSQL else find(self.words, (), at)
+        return statement_end(self.words, at, self.dialect)
 
     def _plain(self, at: int) -> int:
         end = max(at + 1, self._end_of(at))

@@ -19,7 +19,7 @@ _UNPACKING = re.compile(
     r"|(?:exploding_)?generate_\w+|jsonb?_?\w+|open_?json|xml_?table|parse_url_tuple|\w*split\w*|regexp_\w+"
     r"|string_to_\w+|each|[sa]keys|[sa]vals|xpath|time_slice|tumble|hop"
 )
-_OUTPUTS = (
+_OUTPUTS: tuple[tuple[re.Pattern[str], tuple[str, ...]], ...] = (
     (re.compile(r"jsonb?_each(?:_text)?|each"), ("key", "value")),
     (re.compile(r"jsonb?_array_elements(?:_text)?"), ("value",)),
     (re.compile(r"(?:strtok_)?split_to_table"), ("seq", "index", "value")),
@@ -89,7 +89,8 @@ def _unpacking(scope: Scope, call: exp.Expr, function: str, alias: str, listed: 
         values = generated_values(scope, call, value, len(listed))
         return Source(alias.casefold(), Relation(tuple(map(Column, listed, values))))
     defined = [each.name for each in call.find_all(*_COLUMN_DEFINITIONS, bfs=False) if each.name]
-    names = defined or next((names for pattern, names in _OUTPUTS if pattern.fullmatch(function)), ())
+    usual_names = (names for pattern, names in _OUTPUTS if pattern.fullmatch(function))
+    names: tuple[str, ...] = tuple(defined) or next(usual_names, ())
     if isinstance(call, exp.Explode) and scope.context.dialect not in HIVE:
         names = _FLATTEN
     if function == "generator":

@@ -66,7 +66,7 @@ def _trace_step(context: Context, select_into: TableName | None) -> None:
         reason = error if isinstance(error, TooComplex) else "it is nested too deeply"
         found.append(context.problem(None, f"The columns of this statement are not traced: {reason}."))
     except Exception as error:  # a tree of a shape that nobody foresaw must not sink the script
-        message = f"The columns of this statement are not traced: its form is not supported ({type(error).__name__})."
+        message = f"The columns of this statement are not traced: unsupported form ({type(error).__name__})."
         found.append(context.problem(None, message))
         context.unreadable = context.unreadable or not context.targets
     if any(

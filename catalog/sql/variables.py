@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from catalog.sql.dialects import MYSQL, TSQL
+from catalog.sql.lexer import Word
 from catalog.sql.words import Words, after_brackets, after_name, find, key_at, keys_at, unquoted
 
 _INTO_IS_A_VARIABLE = MYSQL | {"oracle", "snowflake"}
@@ -94,7 +95,7 @@ def _without_into(words: Words, variables: Variables, dialect: str) -> tuple[Var
     declared = unquoted(words[at]).casefold() in variables.names or words[at].key in ("NEW", ":")
     if is_query and not declared and dialect not in _INTO_IS_A_VARIABLE:
         return variables, words, True
-    names = []
+    names: list[Word] = []
     while at < len(words):
         at += words[at].key == ":"
         names += words[at : at + 1]

@@ -1,5 +1,6 @@
-"""Where a T-SQL statement ends, since it needs no semicolon."""
+"""Where a statement ends. T-SQL needs no semicolon, and elsewhere people forget one."""
 
+from catalog.sql.dialects import TSQL
 from catalog.sql.words import Words, after_brackets, key_at, keys_at, outermost
 
 _DATA_VERBS = frozenset({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"})
@@ -15,7 +16,36 @@ _UNFINISHED = frozenset(
 )
 
 
-def statement_end(words: Words, start: int) -> int:
+_QUOTES_STATEMENTS = frozenset({"DENY", "DESC", "DESCRIBE", "EXPLAIN", "GRANT", "PREPARE", "REVOKE", "SHOW"})
+
+
+def statement_end(words: Words, start: int, dialect: str) -> int:
+    if dialect in TSQL:
+        return _tsql_end(words, start)
+    verb = words[start].key
+    for at in outermost(words, start):
+        starts_line = at > start and words[at].line > words[at - 1].line
+        if words[at].key == ";" or (starts_line and _surely_starts(words, at, verb)):
+            return at
+    return len(words)
+
+
+def _surely_starts(words: Words, at: int, verb: str) -> bool:
+    key, after = words[at].key, key_at(words, at + 1)
+    if verb in _QUOTES_STATEMENTS or key_at(words, at - 1) in _UNFINISHED | {
+        "DO",
+        "ALSO",
+        "INSTEAD",
+        "SELECT",
+    }:
+        return False
+    if key == "CREATE":
+        return after in ("MATERIALIZED", "OR", "TABLE", "TEMP", "TEMPORARY", "VIEW")
+    writes = (key, after) in (("INSERT", "INTO"), ("INSERT", "OVERWRITE"), ("MERGE", "INTO"))
+    return writes and verb not in ("FROM", "WITH")
+
+
+def _tsql_end(words: Words, start: int) -> int:
     verb = words[start].key
     awaited = _awaited(verb)
     for at in outermost(words, start + (verb != "(")):

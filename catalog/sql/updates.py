@@ -1,0 +1,109 @@
+"""UPDATE and DELETE."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+
+from catalog.sql.assignments import after, assigned, knowing
+from catalog.sql.context import Context
+from catalog.sql.expressions import used_as
+from catalog.sql.from_clause import add_from
+from catalog.sql.ledger import Table
+from catalog.sql.relations import Relation
+from catalog.sql.returning import as_source, returning
+from catalog.sql.scope import Scope, Source
+from catalog.sql.trees import ALIAS_TARGET, assigned_item, changed_items, cte_number, items
+from catalog.sql.values import Use, Value
+from catalog.sql.writing import (
+    Assignments,
+    open_target,
+    tables_read,
+    write,
+)
+
+
+def update_or_delete(scope: Scope, node: exp.Expr) -> Relation:
+    context, changed = scope.context, changed_items(node)
+    tables = [open_changed(context, node, item) for item in changed]
+    first = [] if node.this.meta_get(ALIAS_TARGET) else [node.this]
+    for item in (*first, *items(node, "using"), *(clause.this for clause in items(node, "from_"))):
+        add_from(scope, item)
+    filters = used_as(scope, Use.FILTER, [clause.this for clause in items(node, "where")])
+    shaping = context.merged((scope.row.shaping, filters))
+    returned = Relation()
+    for item, table in zip(changed, tables, strict=True):
+        if table is None:
+            continue
+        target = scope.source([item.alias_or_name]) or as_source(context, item, table)
+        sets = _sets_of(scope, node, item, table, target) if isinstance(node, exp.Update) else []
+        extra = knowing(context, target, sets).relation.items[len(target.relation.items) :]
+        assignments = assigned(
+            replace(scope, row=replace(scope.row, items=scope.row.items + extra)), target, sets
+        )
+        write_changes(context, table, assignments, shaping)
+        new = replace(target, relation=after(context, target.relation, assignments))
+        sources = [new if source is target else source for source in scope.sources]
+        row = new.relation if len(sources) == 1 else after(context, scope.row, assignments)
+        returned = returning(Scope(context, scope.outer, node, sources, row), node, new, target, shaping)
+        if (
+            isinstance(node, exp.Delete)
+            and table.temporary
+            and len(scope.sources) == 1
+            and not node.args.get("where")
+        ):
+            table.empty()
+    return returned
+
+
+def _sets_of(scope: Scope, node: exp.Update, item: exp.Expr, table: Table, target: Source) -> list[exp.Expr]:
+    """The assignments to one table. MySQL's may be to any of the joined tables."""
+    context, found = scope.context, []
+    for each in node.expressions:
+        owner = assigned_item(node, each.this)
+        if owner is None:
+            name = context.name(each.this)
+            others = [source.relation for source in scope.sources if source is not target]
+            if target.relation.listed(name) or not any(
+                other.listed(name) or other.open_to(name) for other in others
+            ):
+                owner = item
+            else:
+                table.problems.add(
+                    context.problem(each, "It is unknown which of the joined tables a SET column is in.")
+                )
+        if owner is item:
+            found.append(each)
+    return found
+
+
+def open_changed(context: Context, node: exp.Expr, changed: exp.Expr) -> Table | None:
+    real = _underlying(context, changed)
+    return open_target(context, real, tables_read(context, [node], skip=[real]))
+
+
+def _underlying(context: Context, node: exp.Expr) -> exp.Expr:
+    """The table behind a CTE or subquery that is written through, if its columns keep their names."""
+    number = cte_number(node)
+    query = (
+        context.step.ctes[number].this
+        if number is not None
+        else node.this
+        if isinstance(node, exp.Subquery)
+        else None
+    )
+    if not isinstance(query, exp.Select) or query.args.get("joins") or not query.args.get("from_"):
+        return node
+    renames = any(
+        isinstance(item, exp.Alias) and isinstance(item.this, exp.Column) for item in query.expressions
+    )
+    if renames or (number is not None and context.step.ctes[number].alias_column_names):
+        return node
+    return _underlying(context, query.args["from_"].this)
+
+
+def write_changes(context: Context, table: Table, assignments: Assignments, shaping: Value) -> None:
+    """That a table's own columns pick which of its rows change is no lineage, unless it is read anyway."""
+    if table.name not in table.sources and not table.temporary:
+        links = {origin: link for origin, link in shaping.links.items() if origin.table != table.name}
+        shaping = Value(links, shaping.gaps)
+    write(context, table, assignments, shaping)
