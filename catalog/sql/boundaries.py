@@ -41,6 +41,8 @@ def _surely_starts(words: Words, at: int, verb: str) -> bool:
         return False
     if key == "CREATE":
         return after in ("MATERIALIZED", "OR", "TABLE", "TEMP", "TEMPORARY", "VIEW")
+    if (key, after) == ("DROP", "TABLE"):
+        return True
     writes = (key, after) in (("INSERT", "INTO"), ("INSERT", "OVERWRITE"), ("MERGE", "INTO"))
     return writes and verb not in ("FROM", "WITH")
 

@@ -76,13 +76,13 @@ _NOT_AGGREGATES = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValu
 def function_name(node: exp.Expr | None) -> str:
     if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc):
         return node.name.lower()
-    return _spelled(type(node)) if isinstance(node, exp.Func) else ""
+    return _spelled(node.sql_name()) if isinstance(node, exp.Func) else ""
 
 
 @cache
-def _spelled(function: type[exp.Func]) -> str:
+def _spelled(name: str) -> str:
     """sqlglot spells JSONTable as J_S_O_N_TABLE."""
-    return re.sub(r"(?<![a-z0-9])([a-z])_(?=[a-z](?![a-z]))", r"\1", function.sql_name().lower())
+    return re.sub(r"(?<![a-z0-9])([a-z])_(?=[a-z](?![a-z]))", r"\1", name.lower())
 
 
 def is_masking(node: exp.Expr, own: frozenset[str]) -> bool:

@@ -97,8 +97,8 @@ def multi_insert(scope: Scope, node: exp.Expr) -> Relation:
         (each.this if isinstance(each, exp.ConditionalInsert) else each, each) for each in node.expressions
     ]
     tables = [
-        open_target(context, table_of(write_to.this), tables_read(context, [source, branch]))
-        for write_to, branch in branches
+        open_target(context, table_of(into.this), tables_read(context, [source, branch]))
+        for into, branch in branches
     ]
     if isinstance(node.expressions[0], exp.ConditionalInsert):
         scope.row = context.query(source, scope.outer)
@@ -107,10 +107,10 @@ def multi_insert(scope: Scope, node: exp.Expr) -> Relation:
     conditions = used_as(
         scope,
         Use.FILTER,
-        [branch.expression for write_to, branch in branches if branch is not write_to and branch.expression],
+        [branch.expression for into, branch in branches if branch is not into and branch.expression],
     )
-    for (insert, _), table in zip(branches, tables, strict=True):
-        query, rows = write_to.expression, scope.row
+    for (into, _), table in zip(branches, tables, strict=True):
+        query, rows = into.expression, scope.row
         if isinstance(query, exp.Select):
             rows = select(Scope(context, scope.outer, query, list(scope.sources), scope.row), query)
         elif query:
@@ -119,7 +119,7 @@ def multi_insert(scope: Scope, node: exp.Expr) -> Relation:
             write(
                 context,
                 table,
-                _inserted(context, write_to, table, rows),
+                _inserted(context, into, table, rows),
                 context.merged((rows.shaping, conditions)),
             )
     return Relation()
