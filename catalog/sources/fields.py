@@ -48,8 +48,8 @@ class Keys:
     """The keys of one kind of record, each with its other spellings, the preferred ones first."""
 
     def __init__(self, **synonyms: str) -> None:
-        self._spellings = {word: key for key, words in synonyms.items() for word in (key, *words.split())}
-        self._ranked = {plain(word): (rank, key) for rank, (word, key) in enumerate(self._spellings.items())}
+        self.spellings = {word: key for key, words in synonyms.items() for word in (key, *words.split())}
+        self._ranked = {plain(word): (rank, key) for rank, (word, key) in enumerate(self.spellings.items())}
 
     def find(self, written: object) -> str | None:
         ranked = self._ranked.get(plain(str(written)))
@@ -62,7 +62,7 @@ class Keys:
         return self._ranked[plain(str(written))][0]
 
     def unknown(self, written: object) -> str:
-        return f"unknown key {quoted(written)} is ignored.{suggestion(str(written), self._spellings)}"
+        return f"unknown key {quoted(written)} is ignored.{suggestion(str(written), self.spellings)}"
 
 
 class Fields:

@@ -164,7 +164,10 @@ def read_upstream(value: object, target: End, listed: Listed, where: Place, warn
         else {}
     )
     fields = Fields(details, _EDGE_KEYS, warn)
-    source = listed.dataset(fields.value("source") or value, where, "upstream")
+    end = listed.end(fields.value("source") or value, where, "upstream")
+    if end.column is not None:
+        raise InvalidRecord(f"upstream: {quoted(value)} is a column. List it under the column that it feeds.")
+    source = end.dataset
     if (
         _is_bare(value)
         and source.namespace != target.dataset.namespace

@@ -1,0 +1,185 @@
+"""Files and folders in, items out."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from catalog.model.errors import InvalidRecord
+from catalog.model.names import DocumentName
+from catalog.model.records import Harvest, Item, Notice, Record, Rejection, Sweep
+from catalog.sources.documents import Documents, printable
+from catalog.sources.input_file import InputFile, may_be_ours
+from catalog.sources.options import Options
+from catalog.sources.registry import SOURCES
+from catalog.sources.text import UnreadableFile
+
+# A file that yields this many refusals in a row is not what it seemed.
+MAX_REFUSALS_IN_A_ROW = 1000
+
+# Called before each file with its number, the number of files and its name.
+Progress = Callable[[int, int, str], None]
+
+_NOT_OURS = "not an inventory, SQL, run records or events"
+_SKIPPED = f"skipped: {_NOT_OURS}"
+_TOOL_FOLDERS = frozenset((".git", ".venv", ".tox", "node_modules", "__pycache__"))
+
+
+@dataclass(frozen=True)
+class _Path:
+    path: Path
+    # The folder that was given, or the parent of a file that was.
+    base: Path
+    place: str
+    named: bool = False
+
+
+@dataclass
+class _Listing:
+    files: dict[Path, _Path] = field(default_factory=dict)
+    # Not read this time, but still there: a sweep must not withdraw them.
+    hidden: list[_Path] = field(default_factory=list)
+    folders: list[_Path] = field(default_factory=list)
+    # Folders that could not be listed in full.
+    unsure: list[_Path] = field(default_factory=list)
+    problems: list[Item] = field(default_factory=list)
+
+    def add(self, given: Path) -> None:
+        place = printable(given)
+        if os.path.isdir(given):  # noqa: PTH112 (pathlib raises where a parent is unreadable)
+            folder = given.resolve()
+            self.folders.append(_Path(folder, folder, place))
+            self._walk(folder, self.folders[-1], given, hidden=False)
+            return
+        try:
+            given.stat()
+        except OSError as error:
+            self.problems.append(Rejection(place, f"cannot be read: {error.strerror}"))
+            return
+        if not given.is_file():
+            self.problems.append(Rejection(place, "not a regular file. Save it to one first."))
+            return
+        path = given.parent.resolve() / given.name
+        base = self.files[path].base if path in self.files else path.parent
+        self.files[path] = _Path(path, base, place, named=True)
+
+    def _walk(self, folder: Path, root: _Path, shown: Path, *, hidden: bool) -> None:
+        try:
+            with os.scandir(folder) as found:
+                entries = sorted(found, key=lambda entry: entry.name)
+        except OSError as error:
+            if not hidden:
+                self.unsure.append(root)
+                self.problems.append(Rejection(printable(shown), f"cannot be read: {error.strerror}"))
+            return
+        for entry in entries:
+            path = _Path(Path(entry.path), root.base, printable(shown / entry.name))
+            is_hidden = hidden or entry.name.startswith(".")
+            if entry.is_dir(follow_symlinks=False):
+                if entry.name not in _TOOL_FOLDERS:
+                    self._walk(path.path, root, shown / entry.name, hidden=is_hidden)
+            elif is_hidden:
+                self.hidden.append(path)
+            elif path.path in self.files:
+                self.files[path.path] = _Path(path.path, root.base, path.place, self.files[path.path].named)
+            elif entry.is_file(follow_symlinks=False) or os.path.isfile(entry):  # noqa: PTH113
+                self.files[path.path] = path
+            else:
+                self.hidden.append(path)
+                self.problems.append(
+                    Notice(path.place, "skipped: a special file, or a link that is not to a file")
+                )
+
+
+def read_paths(paths: Sequence[Path], options: Options, progress: Progress | None = None) -> Iterator[Item]:
+    """Everything in the files and folders, in a stable order. Problems come as items; nothing is raised."""
+    listing = _Listing()
+    for given in paths:
+        listing.add(given)
+    yield from listing.problems
+    documents = Documents(listing.files, options.origin)
+    harvested: dict[DocumentName, str] = {}
+    for number, entry in enumerate(listing.files.values(), 1):
+        if progress:
+            progress(number, len(listing.files), entry.place)
+        file = InputFile(entry.path, entry.place, documents.name(entry.path, entry.base), documents, options)
+        for item in _read(file, entry):
+            if isinstance(item, Harvest) and harvested.setdefault(item.document, item.place) != item.place:
+                other = harvested[item.document]
+                item = Rejection(item.place, f"would replace {other}. Give each folder its own --origin.")
+            yield item
+    yield from _sweeps(listing, documents, options)
+
+
+def _read(file: InputFile, entry: _Path) -> Iterator[Item]:
+    try:
+        name = _source_of(file) if entry.named or may_be_ours(entry.path) else None
+        if name is not None:
+            yield from _until_hopeless(SOURCES[name].read(file))
+            if file.text.guessed:
+                yield Notice(file.place, "is not UTF-8, and was read as Windows-1252")
+        elif entry.named:
+            raise UnreadableFile(_why_not(file))
+        elif may_be_ours(entry.path) and file.named_format and not file.text.is_binary and file.syntax_error:
+            yield file.syntax_error
+        else:
+            yield Notice(file.place, _SKIPPED)
+    except InvalidRecord as error:
+        # Text with no telling extension, such as a licence, only looked like YAML.
+        if entry.named or file.named_format or not str(error).startswith("not valid YAML"):
+            yield Rejection(file.place, str(error))
+        else:
+            yield Notice(file.place, _SKIPPED)
+
+
+def _source_of(file: InputFile) -> str | None:
+    if file.text.is_binary:
+        if file.named_format:
+            raise UnreadableFile("is not text")
+        return None
+    return file.options.source or next(
+        (name for name, source in SOURCES.items() if source.recognises(file)), None
+    )
+
+
+def _why_not(file: InputFile) -> str:
+    if file.text.is_binary:
+        return "is not text. Save a spreadsheet as CSV, and unpack an archive."
+    if not file.text.head.strip():
+        return "is empty"
+    if error := file.syntax_error:
+        return error.reason
+    return f"{_NOT_OURS}, as far as its keys or header show. Say which it is with --source."
+
+
+def _until_hopeless(items: Iterator[Item]) -> Iterator[Item]:
+    refusals = 0
+    for item in items:
+        yield item
+        if isinstance(item, Record):
+            refusals = 0
+        elif isinstance(item, Rejection) and item.raw is not None:
+            refusals += 1
+            if refusals >= MAX_REFUSALS_IN_A_ROW:
+                raise UnreadableFile(f"{refusals:,} records in a row were refused, so the rest is not read")
+
+
+def _sweeps(listing: _Listing, documents: Documents, options: Options) -> Iterator[Sweep]:
+    present = [documents.name(entry.path, entry.base) for entry in (*listing.files.values(), *listing.hidden)]
+    done = {documents.prefix(folder.path, folder.base) for folder in listing.unsure}
+    for folder in listing.folders:
+        origin, prefix = documents.prefix(folder.path, folder.base)
+        if (origin, prefix) not in done:
+            done.add((origin, prefix))
+            paths = {
+                name.path
+                for name in present
+                if name.path.startswith(prefix) and name.origin == (origin or name.path)
+            }
+            yield Sweep(
+                folder.place, origin, prefix, tuple(sorted(paths)), options.at, options.allow_removals
+            )
+
+
+def is_skip(notice: Notice) -> bool:
+    return notice.message.startswith("skipped: ")

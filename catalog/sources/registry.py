@@ -1,0 +1,24 @@
+"""Every kind of file, by the name that `--source` takes. The first that recognises a file reads it."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from catalog.model.records import Item
+from catalog.sources import event_files, runs, sql_files
+from catalog.sources.input_file import InputFile
+from catalog.sources.inventory import files as inventory_files
+
+
+class Source(NamedTuple):
+    recognises: Callable[[InputFile], bool]
+    # Yields a Rejection for a bad record, and raises InvalidRecord where the rest of the file is lost.
+    read: Callable[[InputFile], Iterator[Item]]
+
+
+SOURCES = {
+    "sql": Source(sql_files.recognises, sql_files.read),
+    "openlineage": Source(event_files.holds_openlineage, event_files.read_openlineage),
+    "events": Source(event_files.holds_edges, event_files.read_edges),
+    "runs": Source(runs.recognises, runs.read),
+    "inventory": Source(inventory_files.recognises, inventory_files.read),
+}
