@@ -1,0 +1,124 @@
+"""What `catalog ingest` says: progress and problems on standard error, the outcome on standard output."""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+
+import click
+
+from catalog.cli.terminal import counted, print_json, safe, say, tell
+from catalog.model.records import Harvest, Item, Notice, Receipt, Record, Rejection
+from catalog.sources.files import is_skip
+
+_SKIPS_SHOWN = 10
+_REDRAW_SECONDS = 0.1
+_LOG_SECONDS = 5
+
+
+class _Progress:
+    """One line that is redrawn on a terminal; in a log, a line now and then."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._due = 0.0
+
+    def show(self, line: str) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + (_REDRAW_SECONDS if self._live else _LOG_SECONDS)
+        if self._live:
+            click.echo(f"\r\x1b[K{safe(line)[: shutil.get_terminal_size().columns - 1]}", err=True, nl=False)
+        else:
+            tell(line)
+
+    def clear(self) -> None:
+        if self._live:
+            click.echo("\r\x1b[K", err=True, nl=False)
+
+
+class Report:
+    def __init__(self, *, as_json: bool) -> None:
+        self.as_json = as_json
+        self.refused = self.warned = 0
+        self._files = self._records = self._skipped = 0
+        self._position = ""
+        self._file_counted = False
+        self._total = Receipt()
+        self._problems: list[Rejection | Notice] = []
+        self._progress = _Progress()
+
+    def start_file(self, number: int, total: int, name: str) -> None:
+        self._position, self._file_counted = f"file {number:,} of {total:,}: {name}", False
+        self._progress.show(f"Reading {self._position}")
+
+    def watch(self, items: Iterator[Item]) -> Iterator[Item]:
+        for item in items:
+            if isinstance(item, Record | Harvest):
+                self._files += not self._file_counted
+                self._file_counted = True
+                self._records += isinstance(item, Record)
+                self._progress.show(f"Reading {self._position} ({counted(self._records, 'records')} so far)")
+            yield item
+        self._progress.show("Tracing and indexing")
+
+    def add(self, receipt: Receipt) -> None:
+        problems: list[Rejection | Notice] = [*receipt.rejections, *receipt.notices]
+        for problem in problems:
+            self.add_problem(problem)
+        self._total.absorb(Receipt(added=receipt.added, ended=receipt.ended, changed=receipt.changed))
+
+    def add_problem(self, problem: Rejection | Notice) -> None:
+        self._progress.clear()
+        if isinstance(problem, Rejection):
+            problem = Rejection(problem.place, problem.reason)
+            self.refused += 1
+            tell(f"refused: {problem.place}: {problem.reason}")
+        elif is_skip(problem):
+            self._skipped += 1
+            if self._skipped <= _SKIPS_SHOWN:
+                tell(f"note: {problem.place}: {problem.message}")
+        else:
+            self.warned += 1
+            tell(f"warning: {problem.place}: {problem.message}")
+        if self.as_json:
+            self._problems.append(problem)
+
+    def finish(self) -> None:
+        added, ended = (
+            {k: n for k, n in rows.items() if n} for rows in (self._total.added, self._total.ended)
+        )
+        lines = [
+            f"{verb} {', '.join(counted(number, what) for what, number in rows.items())}."
+            for verb, rows in (("Added", added), ("Ended", ended))
+            if rows
+        ]
+        changed = self._total.changed or bool(lines)
+        quiet = "Updated what was already there." if changed else "Nothing changed."
+        self._conclude({"changed": changed, "added": added, "ended": ended}, lines or [quiet])
+
+    def finish_dry_run(self, read: list[object]) -> None:
+        self._conclude({"read": read}, ["Nothing was written: this was a dry run."])
+
+    def _conclude(self, outcome: dict[str, object], lines: list[str]) -> None:
+        self._progress.clear()
+        if self.as_json:
+            print_json({"files": self._files, "records": self._records, **outcome, **self._listed_problems()})
+            return
+        records = f" with {counted(self._records, 'records')}" if self._records else ""
+        skipped = f", and skipped {self._skipped:,}" if self._skipped else ""
+        say(f"Read {counted(self._files, 'files')}{records}{skipped}.")
+        for line in lines:
+            say(line)
+        if self.refused or self.warned:
+            say(f"{self.refused:,} refused, {counted(self.warned, 'warnings')}.")
+
+    def _listed_problems(self) -> dict[str, list[object]]:
+        listed: dict[str, list[object]] = {"refused": [], "warnings": [], "skipped": []}
+        for problem in self._problems:
+            kind = (
+                "refused" if isinstance(problem, Rejection) else "skipped" if is_skip(problem) else "warnings"
+            )
+            message = problem.reason if isinstance(problem, Rejection) else problem.message
+            listed[kind].append({"place": problem.place, "message": message})
+        return listed

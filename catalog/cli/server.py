@@ -1,0 +1,80 @@
+"""Prepares the database, then runs the app under uvicorn."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.applications import Starlette
+from uvicorn.supervisors import Multiprocess
+
+from catalog.cli.connection import connect
+from catalog.cli.local import configured_app, database_url, embedded
+from catalog.cli.sending import send
+from catalog.cli.settings import Setting
+from catalog.cli.terminal import say, tell
+from catalog.model.errors import CatalogError
+from catalog.model.times import now
+
+_DEMO_PREFIX = "demo_"
+_SHUTDOWN_SECONDS = 10
+
+
+def worker_app() -> Starlette:
+    """Workers are new processes, which learn their database from the environment."""
+    return configured_app(os.environ[Setting.CATALOG_DATABASE_URL.name])
+
+
+@contextmanager
+def _demo_database() -> Iterator[str]:
+    """The demo's runs end today, so each day has a database of its own."""
+    from catalog.demo import demo_items
+
+    today = now().date()
+    name = f"{_DEMO_PREFIX}{today:%Y%m%d}"
+    os.environ.pop(Setting.CATALOG_NAME_RULES.name, None)
+    tell("Loading the demo company")
+    with embedded() as server:
+        server.drop_unused(_DEMO_PREFIX, keep=name)
+        url = server.url(name)
+        with connect(configured_app(url)) as connection:
+            for receipt in send(connection, demo_items(today)):
+                for rejection in receipt.rejections:
+                    raise CatalogError(f"The demo was refused: {rejection.place}: {rejection.reason}")
+        yield url
+
+
+@contextmanager
+def _own_database() -> Iterator[str]:
+    with database_url() as url:
+        # Starting the app once here migrates, and reports a bad setting before any worker meets it.
+        with connect(configured_app(url)):
+            pass
+        yield url
+
+
+def run(listener: socket.socket, *, workers: int, demo: bool) -> None:
+    with _demo_database() if demo else _own_database() as url:
+        os.environ[Setting.CATALOG_DATABASE_URL.name] = url
+        config = uvicorn.Config(
+            f"{__name__}:{worker_app.__name__}",
+            factory=True,
+            workers=workers,
+            lifespan="on",
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        host, port = listener.getsockname()[:2]
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        what = "the demo" if demo else "the catalog"
+        say(f"Serving {what} at {address} (GraphQL at {address}/graphql). Ctrl-C stops it.")
+        if workers > 1:
+            Multiprocess(config, sockets=[listener]).run()
+            return
+        server = uvicorn.Server(config)
+        server.run([listener])
+        if not server.started:
+            raise CatalogError("The server could not start.")

@@ -1,0 +1,169 @@
+"""Talk to a running catalog from Python. This module loads nothing of the server."""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any, Self
+
+import httpx2
+
+__all__ = ["LineageClient", "LineageClientError"]
+
+_TIMEOUT = httpx2.Timeout(60, connect=10)
+_ATTEMPTS = 4
+_LONGEST_WAIT_SECONDS = 10
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class LineageClientError(Exception):
+    """A request failed. `codes` holds each GraphQL error's code; `status` is None if no answer came."""
+
+    def __init__(self, message: str, *, status: int | None = None, codes: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.status = status
+        self.codes = codes
+
+
+class LineageClient:
+    """A connection to the catalog at `url`. Threads may share one."""
+
+    def __init__(self, url: str, token: str | None = None) -> None:
+        base = _server_address(url)
+        token = (token or "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise LineageClientError("the token holds characters that cannot be sent in a header")
+        self._address = str(base.copy_with(userinfo=b"", query=None))
+        self._http = httpx2.Client(
+            base_url=base,
+            headers={"Authorization": f"Bearer {token}"} if token else None,
+            # A proxy named in the environment cannot reach this machine's loopback.
+            trust_env=base.host not in _LOOPBACK,
+        )
+
+    def emit_lineage_event(
+        self,
+        *,
+        source_urn: str,
+        destination_urn: str,
+        transformation_job: str | None = None,
+        operation: str | None = None,
+    ) -> None:
+        """Record that data has just moved from one dataset, or column, to another."""
+        event = {
+            "source": source_urn,
+            "target": destination_urn,
+            "job": transformation_job,
+            "operation": operation,
+            "timestamp": datetime.now(UTC),
+        }
+        self._post("/api/lineage/events", _encode({k: v for k, v in event.items() if v is not None}))
+
+    def query(self, text: str, variables: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Run GraphQL and return its `data`. Any error raises, so an answer is never partial."""
+        answer = self._post("/graphql", _encode({"query": text, "variables": dict(variables or {})}))
+        if not isinstance(answer.get("data"), dict):
+            raise LineageClientError(f"{self._address} did not answer with GraphQL data", status=200)
+        data: dict[str, Any] = answer["data"]
+        return data
+
+    def pages(self, text: str, variables: Mapping[str, Any] | None = None) -> Iterator[dict[str, Any]]:
+        """Yield the `data` of each page.
+
+        One list in the query takes `after: $after` and selects `pageInfo { hasNextPage endCursor }`.
+        """
+        variables = dict(variables or {})
+        while True:
+            data = self.query(text, variables)
+            found = list(_page_infos(data))
+            if not found and _ends_in_null(data):
+                yield data
+                return
+            if len(found) != 1 or not {"hasNextPage", "endCursor"} <= found[0].keys():
+                raise LineageClientError("select pageInfo { hasNextPage endCursor } on exactly one list")
+            if found[0]["hasNextPage"] and found[0]["endCursor"] == variables.get("after"):
+                raise LineageClientError("the same page came twice: give the list `after: $after`")
+            yield data
+            if not found[0]["hasNextPage"]:
+                return
+            variables["after"] = found[0]["endCursor"]
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _send(self, path: str, body: bytes, timeout: httpx2.Timeout) -> httpx2.Response:
+        return self._http.post(
+            path, content=body, headers={"Content-Type": "application/json"}, timeout=timeout
+        )
+
+    def _post(self, path: str, body: bytes, timeout: httpx2.Timeout = _TIMEOUT) -> dict[str, Any]:
+        """Every write is safe to repeat, so a 503 is tried again."""
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                response = self._send(path, body, timeout)
+            except httpx2.HTTPError as error:
+                cause = str(error) or type(error).__name__
+                raise LineageClientError(f"no answer from the catalog at {self._address}: {cause}") from error
+            if response.status_code != httpx2.codes.SERVICE_UNAVAILABLE or attempt == _ATTEMPTS:
+                break
+            asked = response.headers.get("Retry-After", "")
+            time.sleep(min(float(asked) if asked.isdecimal() else attempt, _LONGEST_WAIT_SECONDS))
+        return self._answer(response)
+
+    def _answer(self, response: httpx2.Response) -> dict[str, Any]:
+        status = response.status_code
+        try:
+            answer = response.json() if response.content else {}
+        except ValueError:
+            answer = None
+        if not isinstance(answer, dict):
+            raise LineageClientError(
+                f"{self._address} answered {status}, and not as a catalog does", status=status
+            )
+        if errors := [error for error in answer.get("errors") or () if isinstance(error, dict)]:
+            codes = ((error.get("extensions") or {}).get("code") for error in errors)
+            message = "; ".join(dict.fromkeys(str(error.get("message")) for error in errors))
+            raise LineageClientError(message, status=status, codes=tuple(filter(None, codes)))
+        if not response.is_success:
+            raise LineageClientError(
+                str(answer.get("error") or f"{self._address} answered {status}"), status=status
+            )
+        return answer
+
+
+def _server_address(url: str) -> httpx2.URL:
+    try:
+        address = httpx2.URL(url.strip().rstrip("/").removesuffix("/graphql"))
+    except httpx2.InvalidURL:
+        address = httpx2.URL()
+    if address.scheme not in ("http", "https") or not address.host:
+        raise LineageClientError("the catalog's URL must look like http://localhost:8000")
+    return address
+
+
+def _encode(value: object) -> bytes:
+    return json.dumps(value, default=_iso_time).encode()
+
+
+def _iso_time(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+
+def _page_infos(value: object) -> Iterator[dict[str, Any]]:
+    """Those outside any list: one cursor cannot page the lists of many items."""
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from [child] if key == "pageInfo" else _page_infos(child)
+
+
+def _ends_in_null(data: dict[str, Any]) -> bool:
+    """Whether the query's subject was not found, so that there is no list to page."""
+    return all(value is None for value in data.values())
