@@ -27,9 +27,7 @@ from catalog.store.search.paging import HitPager
 from catalog.store.search.reading import MAX_QUERY_LENGTH
 from catalog.store.search.texts import Field, Kind
 
-_ENTITY_KINDS = {
-    kind: EntityKind.GLOSSARY_TERM if kind == Kind.TERM else EntityKind[kind.name] for kind in Kind
-}
+_ENTITY_KINDS = {kind: kind.name for kind in Kind} | {Kind.TERM: "GLOSSARY_TERM"}
 
 
 def _field(field: Field, description: str) -> Any:
@@ -87,7 +85,7 @@ def _facet(name: str, description: str) -> Any:
 
 
 @strawberry.type(
-    description="The hits of all pages, counted by value, most first. Apart from `entityKinds`, each is named "
+    description="All the hits, counted by value, most first. Apart from `entityKinds`, each is named "
     "after a field of `DatasetFilter`, and counts datasets and, under their dataset's values, columns."
 )
 class SearchFacets:
@@ -104,7 +102,7 @@ class SearchFacets:
 async def _facets(snapshot: Snapshot, requests: Sequence[PageRequest]) -> list[dict[str, list[Count]]]:
     return [
         await dataset_facets(snapshot, hits)
-        | {"entity_kind": most_first(Counter(_ENTITY_KINDS[hit.kind].name for hit in hits))}
+        | {"entity_kind": most_first(Counter(_ENTITY_KINDS[hit.kind] for hit in hits))}
         for hits in (request.parent.hits for request in requests)
     ]
 
@@ -134,7 +132,8 @@ async def _search(
     after: After = None,
 ) -> Any:
     request = top_level(HitPager(), first, after)
-    wanted = [kind for kind in Kind if kinds is None or _ENTITY_KINDS[kind] in kinds]
+    named = {EntityKind(kind).name for kind in (EntityKind if kinds is None else kinds)}
+    wanted = [kind for kind, name in _ENTITY_KINDS.items() if name in named]
     request.parent = await find.search(info.context.snapshot, query, wanted, dataset_filter(filter))
     return request
 

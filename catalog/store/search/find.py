@@ -1,6 +1,7 @@
 """A search, from the query to the ranked hits."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from catalog.store.search.reading import LONG_SHOT, Reading, read_query
 from catalog.store.search.scoring import SAME_LETTERS, score_lookalike, score_name
 from catalog.store.search.spread import add_spread_hits
 from catalog.store.search.texts import SHELVES, Field, Kind, Shelf, Text
-from catalog.store.search.vocabulary import Vocabulary
+from catalog.store.search.vocabulary import present_vocabulary
 from catalog.store.search.words import key_of
 
 # Shared among the lanes, so that a search for fewer kinds reads more of each.
@@ -27,15 +28,8 @@ class Results(NamedTuple):
     truncated: bool
 
 
-async def search(
-    snapshot: Snapshot,
-    vocabulary: Vocabulary,
-    query: str,
-    kinds: Collection[Kind] = tuple(Kind),
-    datasets: DatasetFilter | None = None,
-) -> Results:
-    await vocabulary.refresh(snapshot)
-    reading, scope = read_query(query, vocabulary), _scope(kinds, datasets or DatasetFilter())
+async def search(snapshot: Snapshot, query: str, kinds: Collection[Kind], datasets: DatasetFilter) -> Results:
+    reading, scope = read_query(query, await present_vocabulary(snapshot)), _scope(kinds, datasets)
     if not reading.terms or not scope.kinds:
         return Results([], truncated=False)
     hits = Hits()
@@ -55,7 +49,8 @@ async def search(
 
 def _scope(kinds: Collection[Kind], datasets: DatasetFilter) -> Scope:
     """Only datasets and their columns can pass a filter."""
-    possible = Kind if datasets == DatasetFilter() else (Kind.DATASET, Kind.COLUMN)
+    is_empty = not datasets.all_of and replace(datasets, all_of=()) == DatasetFilter()
+    possible = Kind if is_empty else (Kind.DATASET, Kind.COLUMN)
     return Scope(frozenset(kinds).intersection(possible), datasets)
 
 

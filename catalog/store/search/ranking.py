@@ -15,7 +15,7 @@ from catalog.store.search.texts import LABEL_KINDS, Field, Kind, Text
 # Past this many direct consumers, more make no difference.
 MAX_USES = 50
 # After this many hits by one name, the rest make way for other names.
-REPEATS_OF_A_COLUMN = 5
+REPEATS_OF_A_COLUMN = 3
 REPEATS_OF_A_NAME = 20
 REPEAT_DISCOUNT = 0.4
 

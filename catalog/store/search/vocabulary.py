@@ -3,18 +3,18 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from weakref import WeakKeyDictionary
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from catalog.store.database import Database
 from catalog.store.reads.snapshot import Snapshot
+
+MAX_DATABASES = 4
 
 
 class Vocabulary:
     def __init__(self) -> None:
-        self._revision = 0
+        self.revision = 0
         self._words: set[str] = set()
         self._by_length: defaultdict[int, list[str]] = defaultdict(list)
         self._forwards: list[str] = []
@@ -22,20 +22,6 @@ class Vocabulary:
 
     def __contains__(self, word: str) -> bool:
         return word in self._words
-
-    async def refresh(self, snapshot: Snapshot) -> None:
-        """Catch up with every process's writes. With no news, this is one empty index probe."""
-        async with snapshot.connection() as connection:
-            rows = await connection.fetch(
-                "SELECT word, in_use, revision FROM search_words WHERE revision > $1 ORDER BY revision",
-                self._revision,
-            )
-        # Another search may have caught up further in the meantime.
-        if rows := [row for row in rows if row[2] > self._revision]:
-            self._revision = rows[-1][2]
-            self.update(
-                added=(row[0] for row in rows if row[1]), removed=(row[0] for row in rows if not row[1])
-            )
 
     def update(self, *, added: Iterable[str], removed: Iterable[str] = ()) -> None:
         for word in self._words.intersection(removed):
@@ -85,8 +71,41 @@ def _starting(ordered: list[str], prefix: str) -> list[str]:
     return ordered[bisect_left(ordered, prefix) : bisect_left(ordered, f"{prefix}\U0010ffff")]
 
 
-_VOCABULARIES: WeakKeyDictionary[Database, Vocabulary] = WeakKeyDictionary()
+# By database, the most recently used last.
+_KEPT: dict[str, Vocabulary] = {}
 
 
-def vocabulary_of(database: Database) -> Vocabulary:
-    return _VOCABULARIES.setdefault(database, Vocabulary())
+async def present_vocabulary(snapshot: Snapshot) -> Vocabulary:
+    """Catches up with every process's writes. With no news, that is one empty index probe.
+
+    A restart or an emptied table makes it another database, since revisions may then have gone back.
+    """
+    kept = dict(_KEPT)
+    async with snapshot.connection() as connection:
+        rows = await connection.fetch(
+            """
+            SELECT identity, word, in_use, revision
+            FROM concat_ws(
+                ' ', pg_postmaster_start_time(), current_database(), pg_relation_filenode('search_words')
+            ) identity
+            LEFT JOIN LATERAL (
+                SELECT * FROM search_words
+                WHERE revision > coalesce(($2::bigint[])[array_position($1::text[], identity)], 0)
+                ORDER BY revision
+            ) news ON true
+            """,
+            list(kept),
+            [vocabulary.revision for vocabulary in kept.values()],
+        )
+    identity = rows[0][0]
+    _KEPT.pop(identity, None)
+    vocabulary = _KEPT[identity] = kept.get(identity) or Vocabulary()
+    if len(_KEPT) > MAX_DATABASES:
+        del _KEPT[next(iter(_KEPT))]
+    # Another search may have caught up further in the meantime.
+    if news := [row for row in rows if (row[3] or 0) > vocabulary.revision]:
+        vocabulary.revision = max(row[3] for row in news)
+        vocabulary.update(
+            added=(row[1] for row in news if row[2]), removed=(row[1] for row in news if not row[2])
+        )
+    return vocabulary

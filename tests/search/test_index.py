@@ -1,0 +1,93 @@
+from itertools import permutations
+
+from catalog.store.reads.snapshot import Snapshot
+from tests.conftest import Catalog
+from tests.search.helpers import declare, inventory, names, search
+
+BEFORE = {"name": "stg.orders", "description": "Provisional.", "tags": ["draft"], "columns": {"fax": "text"}}
+AFTER = {"name": "stg.orders", "description": "Audited.", "columns": {"mobile": "text"}}
+
+
+def contents(catalog):
+    tables = ("search_entries", "search_texts", "(SELECT word FROM search_words WHERE in_use)")
+    return [sorted(row[0] for row in catalog.sql(f"SELECT t::text FROM {table} t")) for table in tables]
+
+
+def test_what_is_withdrawn_is_no_longer_found(catalog):
+    declare(catalog, BEFORE)
+    assert all(names(catalog, word) for word in ("provisional", "draft", "fax"))
+    declare(catalog, AFTER, day=2)
+    assert not any(names(catalog, word) for word in ("provisional", "draft", "fax"))
+    assert names(catalog, "audtied") == ["stg.orders"]
+    declare(catalog, BEFORE, day=3)
+    assert names(catalog, "provisoinal") == ["stg.orders"]
+
+
+def test_a_term_is_found_while_it_is_a_parent(catalog):
+    declare(catalog, glossary=[{"name": "Churn", "parent": "Loyalty"}])
+    assert names(catalog, "loyalty") == ["Loyalty"]
+    declare(catalog, glossary=[{"name": "Churn"}], day=2)
+    assert names(catalog, "loyalty") == []
+
+
+def test_merged_names_are_one_hit_until_they_part(catalog):
+    declare(catalog, "a.stock", "b.stock")
+    declare(catalog, aliases=[["a.stock", "b.stock"]], file="aliases.yml")
+    assert names(catalog, "stock") == names(catalog, "b.stock") == ["a.stock"]
+    declare(catalog, "a.stock", file="aliases.yml", day=2)
+    assert names(catalog, "stock") == ["a.stock", "b.stock"]
+
+
+def test_the_index_does_not_depend_on_arrival_order(new_database):
+    versions = [
+        inventory(BEFORE),
+        inventory(AFTER, day=2),
+        inventory(aliases=[["stg.orders", "dwh.stg.purchases"]], file="aliases.yml"),
+    ]
+    outcomes = []
+    for order in permutations(versions):
+        with Catalog(new_database()) as catalog:
+            for items in order:
+                catalog.submit(*items)
+            # A label outlives its last use, but is hidden.
+            outcomes.append([[row for row in rows if "draft" not in row] for rows in contents(catalog)[1:]])
+    assert all(outcomes[0]) and all(outcome == outcomes[0] for outcome in outcomes)
+
+
+def test_a_rebuild_restores_the_index(catalog):
+    declare(catalog, BEFORE, edges=[{"source": "raw.orders", "target": "stg.orders", "job": "clean"}])
+    before = contents(catalog)
+    for table in ("search_entries", "search_texts", "search_words"):
+        catalog.sql(f"TRUNCATE {table}")
+    catalog.rebuild()
+    assert contents(catalog) == before
+
+
+def test_each_server_sees_new_words_at_once_and_only_its_own_databases(new_database):
+    url = new_database()
+    with Catalog(url) as writer, Catalog(url) as reader, Catalog(new_database()) as other:
+        declare(other, {"name": "a", "description": "Seven quite different words, some more unusual."})
+        assert names(other, "unusaul") == ["a"]
+        assert names(reader, "invioces") == []
+        declare(writer, {"name": "b", "description": "Invoices"})
+        assert names(reader, "invioces") == ["b"]
+
+
+def test_names_of_any_length_fit(catalog):
+    name = "_".join(f"part{n}" for n in range(300))
+    declare(catalog, {"name": name, "description": "語" * 30_000, "columns": ["x" * 900]})
+    assert names(catalog, "part299") == [name]
+
+
+def test_statements_do_not_grow_with_the_hits(catalog, monkeypatch):
+    declare(catalog, "lone.walrus", *({"name": f"s{n}.herd_cows", "columns": ["cow"]} for n in range(30)))
+    statements, connection = [], Snapshot.connection
+    monkeypatch.setattr(Snapshot, "connection", lambda self: statements.append(1) or connection(self))
+
+    def cost(query):
+        statements.clear()
+        return search(catalog, query)["totalCount"], len(statements)
+
+    (few, for_few), (many, for_many) = cost("walrus"), cost("cow")
+    assert (few, many) == (1, 60)
+    assert for_few == for_many > 0

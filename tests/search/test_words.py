@@ -1,0 +1,42 @@
+import pytest
+
+from catalog.store.search.vocabulary import Vocabulary
+from catalog.store.search.words import indexed_words, name_parts, split
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("rpt.daily_sales", "rpt daily sales"),
+        ("HTTPServerLogs", "http server logs"),
+        ("userIDs", "user ids"),
+        ("ORDERS_2024Q1", "orders 2024 q 1"),
+        ("Straße_Größe", "strasse grosse"),
+        ("Cafe\u0301 ÉTÉ Łódź İl", "cafe ete lodz il"),
+        ("ЗаказыКлиентов", "заказы клиентов"),
+        ("ग्राहक_सूची", "ग्राहक सूची"),
+        ("\uff33\uff21\uff2c\uff25\uff33顧客", "sales 顧客"),
+        ("a' | b:* & !(c) \\ %", "a b c"),
+    ],
+)
+def test_text_is_split_and_folded(text, words):
+    assert split(text) == words.split()
+
+
+def test_a_script_without_spaces_is_indexed_in_pairs():
+    assert indexed_words("顧客_注文") == {"顧客", "客注", "注文", "文"}
+
+
+def test_a_files_type_is_not_its_name():
+    assert name_parts("exports/Sales.csv.gz") == [["exports"], ["sales"]]
+    assert name_parts(".csv") == [["csv"]]
+
+
+def test_a_removed_word_is_gone_from_every_lookup():
+    vocabulary = Vocabulary()
+    vocabulary.update(added=["sale", "sales", "tales", "daily"])
+    vocabulary.update(added=["sale"], removed=["sales", "absent"])
+    assert vocabulary.near("sales", 1) == ["sale", "tales"]
+    assert vocabulary.starting("sal") == ["sale"]
+    assert vocabulary.ending("les") == ["tales"]
+    assert list(vocabulary.splits("dailysales", 2)) == []
