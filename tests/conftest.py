@@ -11,8 +11,6 @@ from catalog.api.app import create_app
 from catalog.store.migrate import migrate
 from tests.postgres import run_sql, wait_until
 
-pytest_plugins = ["tests.postgres"]
-
 
 @pytest.fixture(scope="session")
 def migrated_template(postgres):
