@@ -55,9 +55,9 @@ def _statements(fields: Fields, origin: str | None, where: Place, at: datetime |
 
 def _end(fields: Fields, key: str, where: Place) -> tuple[DatasetName, str | None]:
     value = fields.value(key)
-    text = str(value).strip(" \0")
-    if value is None or not text:
+    if value is None:
         raise InvalidRecord(f"{key} is missing")
+    text = str(value).strip()
     try:
         if column := parse_column_urn(text):
             return column

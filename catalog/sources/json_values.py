@@ -1,9 +1,9 @@
 """JSON as producers really write it, read into values that Postgres accepts."""
 
+import gc
 import json
 import math
 import re
-from typing import Any
 
 import msgspec
 
@@ -34,12 +34,15 @@ def loads(data: bytes | str) -> object:
     return value
 
 
-def split_array(data: bytes) -> list[bytes] | None:
-    """The text of each item, so that one bad item need not sink the rest. None unless it is a plain array."""
+def split_array(data: bytes) -> list[bytes]:
+    """The text of each item, so that they can be parsed one at a time."""
     try:
         return [bytes(item) for item in _ARRAY.decode(data)]
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        return None
+        items = loads(data)
+    if not isinstance(items, list):
+        raise InvalidRecord("expected a JSON array")
+    return [msgspec.json.encode(item) for item in items]
 
 
 def _load_leniently(data: bytes | str) -> object:
@@ -66,17 +69,14 @@ def _finite(digits: str) -> float | None:
 
 
 def _check_depth(value: object) -> None:
-    level: list[Any] = [value] if isinstance(value, dict | list) else []
+    level = [value]
     for _ in range(MAX_DEPTH):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
+        # The members of every list and object of a level, several times faster than a Python loop.
+        level = gc.get_referents(*level)
         if not level:
             return
-    raise InvalidRecord(_TOO_DEEP)
+    if any(isinstance(member, dict | list) for member in level):
+        raise InvalidRecord(_TOO_DEEP)
 
 
 def dumps(value: object) -> str:

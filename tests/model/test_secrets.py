@@ -145,6 +145,7 @@ def test_sql_that_only_names_such_columns_is_left_alone(sql):
 def test_values_lose_their_secrets(value):
     before = copy.deepcopy(value)
     assert SECRET not in str(redact(value))
+    assert SECRET not in str(redact({"outputs": [{"facets": {"schema": {"fields": [value]}}}]}))
     assert value == before
 
 

@@ -64,7 +64,7 @@ def test_a_misspelt_key_is_pointed_out():
     [
         ({"source": None}, "source is missing"),
         ({"target": ["a"]}, "target: expected text"),
-        ({"target": "\0"}, "target is missing"),
+        ({"target": " "}, "target is missing"),
         ({"target": "urn:dataset:only"}, "target: a dataset URN has the form"),
         ({"source": "urn:datset:a:b"}, "source: 'urn:datset:a:b' is neither"),
         ({"source": RAW.column_urn("a")}, "two datasets or two columns"),

@@ -37,7 +37,9 @@ def test_nesting_up_to_the_limit_is_read():
 
 def test_an_array_splits_into_the_text_of_its_items():
     assert split_array(b' [{"a": [1]}, 2] ') == [b'{"a": [1]}', b"2"]
-    assert split_array(b'{"a": 1}') is None
+    assert split_array(b"[NaN, 2]") == [b"null", b"2"]
+    with pytest.raises(InvalidRecord, match="expected a JSON array"):
+        split_array(b'{"a": 1}')
 
 
 def test_kept_text_is_short_and_holds_no_secret():

@@ -66,7 +66,7 @@ def test_only_the_time_the_names_and_the_run_id_are_required():
         ({"job": None}, "job is missing"),
         ({"job": "load"}, "job must be an object"),
         ({"job": {"name": "load"}}, "job.namespace is missing"),
-        ({"job": {"namespace": "etl", "name": " \0"}}, "job.name is empty"),
+        ({"job": {"namespace": "etl", "name": " "}}, "job.name is empty"),
         ({"run": {}}, "run.runId is missing"),
         ({"inputs": {}}, "inputs must be an array"),
         ({"inputs": [dataset("a"), None]}, "inputs[1] must be an object"),

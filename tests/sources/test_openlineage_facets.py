@@ -36,6 +36,11 @@ def test_nested_fields_follow_their_parent():
     assert output.fields_complete
 
 
+def test_a_facet_in_the_wrong_holder_is_read():
+    output = dataset("a") | {"outputFacets": {"schema": schema("x")}}
+    assert landed(run_event([], [output])).events[0].report.outputs[0].fields == (Field("x", "text"),)
+
+
 def test_an_empty_field_list_says_nothing():
     assert written(schema={"fields": []}).fields is None
     assert (

@@ -1,5 +1,6 @@
 """From a request's body to the write path, one slice of events at a time."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
@@ -18,7 +19,7 @@ MAX_EVENTS = 10_000
 # Parsed, a body of tiny values takes twenty times its size. Real events have one in about 30 bytes.
 MAX_VALUES = 2_000_000
 SLICE_EVENTS = 500
-# Reading this much takes a few milliseconds; anything larger is read off the event loop.
+# An event of this size takes a few milliseconds to read. A larger one is read off the event loop.
 INLINE_BYTES = 64 * 1024
 
 Reader = Callable[[object, str], list[Item]]
@@ -61,7 +62,7 @@ class Intake:
 
     async def many(self) -> Outcome:
         try:
-            events = await run_in_threadpool(_events_of, self._body)
+            events = await run_in_threadpool(split_array, self._body)
         except InvalidRecord as error:
             await self.refuse(str(error))
         if len(events) > MAX_EVENTS:
@@ -73,32 +74,22 @@ class Intake:
             await self._submit(batch, indexes, outcome)
         return outcome
 
-    async def _submit(self, events: Sequence[object], indexes: dict[str, int], outcome: Outcome) -> None:
-        if len(self._body) <= INLINE_BYTES:
-            items = self._items(events, list(indexes))
-        else:
-            items = await run_in_threadpool(self._items, events, list(indexes))
+    async def _submit(self, events: Sequence[bytes], indexes: dict[str, int], outcome: Outcome) -> None:
+        items = []
+        for event, place in zip(events, indexes, strict=True):
+            if len(event) > INLINE_BYTES:
+                items += await run_in_threadpool(self._items, event, place)
+            else:
+                items += self._items(event, place)
+                await asyncio.sleep(0)
         receipt: Receipt = await self._pipeline.submit(items)
         for rejection in receipt.rejections:
             outcome.refusals[indexes[rejection.place]] = redact_text(rejection.reason)
         outcome.warnings += [(indexes[n.place], n.message) for n in receipt.notices if n.place in indexes]
 
-    def _items(self, events: Sequence[object], places: list[str]) -> list[Item]:
-        return [item for event, place in zip(events, places, strict=True) for item in self._one(event, place)]
-
-    def _one(self, event: object, place: str) -> list[Item]:
-        if isinstance(event, bytes):
-            try:
-                event = loads(text := event)
-            except InvalidRecord as error:
-                return [Rejection(place, str(error), kept_text(text))]
-        return self._read(event, place)
-
-
-def _events_of(body: bytes) -> Sequence[object]:
-    """Each event as bytes, or already parsed where the array is not strictly JSON."""
-    events = split_array(body)
-    parsed = loads(body) if events is None else events
-    if not isinstance(parsed, list):
-        raise InvalidRecord("a batch must be a JSON array of events")
-    return parsed
+    def _items(self, event: bytes, place: str) -> list[Item]:
+        try:
+            value = loads(event)
+        except InvalidRecord as error:
+            return [Rejection(place, str(error), kept_text(event))]
+        return self._read(value, place)

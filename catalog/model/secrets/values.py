@@ -4,12 +4,19 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from catalog.model.secrets.signs import MASK, NEVER_SECRET, is_secret
+import msgspec
+
+from catalog.model.secrets.signs import MASK, NEVER_SECRET, is_secret, may_hold_secret
 from catalog.model.secrets.sql import redact_sql
 from catalog.model.secrets.text import redact_name, redact_text
 
 # Anything nested deeper than this is masked whole.
 MAX_DEPTH = 200
+
+# As in outputs[0].facets.schema.fields.
+_FACET_MEMBER_DEPTH = 5
+# The longest string worth remembering.
+_SHORT = 200
 
 _ONE_URL = re.compile(r"[\w+.-]++(?::\w++)?://\S++")
 _SETTING = re.compile(r"([\w.-]++)=")
@@ -23,7 +30,7 @@ _BY_COLUMN = frozenset(("fields", "columns", "columnMetrics"))
 
 
 def redact(value: Any) -> Any:
-    """A copy of a JSON value without its secrets.
+    """A JSON value without its secrets. The one given is not changed.
 
     >>> redact({"db": {"password": "hunter2"}, "fields": [{"name": "password"}]})
     {'db': {'password': '***'}, 'fields': [{'name': 'password'}]}
@@ -33,14 +40,33 @@ def redact(value: Any) -> Any:
 
 def _redact(value: Any, key: object, depth: int) -> Any:
     if isinstance(value, str):
-        return _redact_short(value, key) if len(value) <= 200 else _redact_string(value, key)
+        return _redact_short(value, key) if len(value) <= _SHORT else _redact_string(value, key)
     if depth > MAX_DEPTH:
         return MASK
+    if key == "fields" and depth == _FACET_MEMBER_DEPTH and _is_plain(value):
+        return value
     if isinstance(value, dict):
         return _redact_object(value, key in _BY_COLUMN, depth + 1)
     if isinstance(value, list | tuple):
         return _redact_list(value, key, depth + 1)
     return value
+
+
+def _is_plain(value: object) -> bool:
+    """Schemas and column lineage are most of an event. Their distinct words are quick to check."""
+    try:
+        words = set(msgspec.json.encode(value).split(b'"'))
+    except (TypeError, UnicodeError, RecursionError):
+        return False
+    return all(len(word) <= _SHORT and _is_plain_word(word) for word in words)
+
+
+@lru_cache(maxsize=16384)
+def _is_plain_word(encoded: bytes) -> bool:
+    word = encoded.decode()
+    if _ENVIRONMENT.fullmatch(word) or is_secret(word):
+        return False
+    return not may_hold_secret(word) or (word.isidentifier() and redact_text(word) == word)
 
 
 def _redact_object(members: dict[Any, Any], by_column: bool, depth: int) -> dict[Any, Any]:
@@ -71,7 +97,7 @@ def _redact_list(items: list[Any] | tuple[Any, ...], key: object, depth: int) ->
     result, is_argument = [], False
     for item in items:
         if not isinstance(item, str):
-            result.append(_redact(item, key, depth))
+            result.append(_redact(item, "", depth))
         elif is_argument:
             result.append(MASK)
         elif (setting := _SETTING.match(item)) and is_secret(setting[1]):

@@ -17,7 +17,9 @@ class EventDataset:
     def __init__(self, part: Part) -> None:
         self.name = DatasetName(part.required_text("namespace"), part.required_text("name"))
         self.holders = [holder for key in _FACET_HOLDERS if (holder := part.part(key))]
-        self.facets = part.part("facets")
+        # Producers disagree on which holder a facet belongs in. Where two have it, `facets` counts.
+        members = {key: facet for holder in self.holders[::-1] for key, facet in holder.members.items()}
+        self.facets = Part(members, self.holders[0].path if self.holders else part.path, part.warnings)
         self.aliases = tuple(sorted(set(self._symlinks())))
 
     def _symlinks(self) -> Iterator[DatasetName]:
@@ -31,7 +33,7 @@ class EventDataset:
         return {identity(self.name), *map(identity, self.aliases)}
 
     def wherever(self, facet: str) -> list[Part]:
-        """Producers disagree on which of the three holders a facet belongs in, and some use two."""
+        """Every copy of a facet."""
         return [holder.facet(facet) for holder in self.holders if holder.has(facet)]
 
     def lifecycle(self) -> tuple[bool | None, DatasetName | None]:

@@ -73,7 +73,7 @@ class Part:
     def parts_by_column(self, key: str) -> Iterator[tuple[str, "Part"]]:
         columns = self.part(key)
         for column, value in columns.members.items():
-            if isinstance(column, str) and column.strip(" \0") and isinstance(value, dict):
+            if isinstance(column, str) and column.strip() and isinstance(value, dict):
                 yield column.strip(), Part(value, columns.path_to(column), self.warnings)
             else:
                 columns.warn(column, "must be an object under a column's name")
@@ -81,12 +81,14 @@ class Part:
     def text(self, key: str) -> str | None:
         """None for blank text. Numbers and booleans are taken as their JSON spelling."""
         value = self.members.get(key)
+        if value is None:
+            return None
         if isinstance(value, str):
-            return value.replace("\0", "").strip() or None
+            return value.strip() or None
         if isinstance(value, dict | list):
             self.warn(key, "must be text")
             return None
-        return None if value is None else str(value).lower()
+        return str(value).lower()
 
     def word(self, key: str) -> str | None:
         """A value of an enumeration, in capitals."""
@@ -145,7 +147,7 @@ class Part:
 
     def required_text(self, key: str) -> str:
         value = self.members.get(key)
-        if isinstance(value, str) and (text := value.replace("\0", "").strip()):
+        if isinstance(value, str) and (text := value.strip()):
             return text
         problem = "is missing" if value is None else "is empty" if isinstance(value, str) else "must be text"
         raise InvalidRecord(f"{self.path_to(key)} {problem}")
