@@ -75,7 +75,9 @@ def _said_in(record: Record, write: Write) -> Iterator[Said]:
             yield Said(event.job, Speaker(event.origin, event.job), Annotation(), at)
     named = {each.name.id for event in record.events for each in event.report.inputs}
     named.update(each.name.id for event in record.events for each in event.report.outputs)
-    for dataset, at in {(each.dataset, each.at) for each in (*record.checks, *record.measurements)}:
+    observed = {(each.dataset, each.at) for each in record.checks}
+    observed.update((each.dataset, each.at) for each in record.measurements)
+    for dataset, at in observed:
         if dataset.id not in named:
             yield Said(dataset, Speaker(dataset.namespace), Annotation(), at)
 

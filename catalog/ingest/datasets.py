@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from catalog.ingest.mentions import update_mentions
 from catalog.ingest.pending import Write
@@ -145,12 +145,11 @@ async def _write_datasets(write: Write, ids: set[int], folded: Sequence[FoldedDa
     )
     write.count(datasets, "datasets", lambda row: row.id)
     write.count(column_states, "columns", lambda row: row.column_id)
-    others: tuple[Difference, ...] = (states, columns, versions, assignments)  # type: ignore[type-arg]
+    others: list[Difference[Any]] = [states, columns, versions, assignments]
     for difference in others:
         write.count(difference)
-    write.datasets_to_index.update(
-        row[0] for difference in (datasets, column_states, *others) for row in difference.both()
-    )
+    others += [datasets, column_states]
+    write.datasets_to_index.update(row[0] for difference in others for row in difference.both())
     write.labels_to_index.update(row.label_id for row in assignments.both())
     write.to_score.update(row.dataset_id for row in states.both())
     _note_schema_changes(write, versions, folded)

@@ -34,6 +34,14 @@ class _Waiting(NamedTuple):
     items: Sequence[Item]
     outcome: "asyncio.Future[Receipt]"
 
+    def resolve(self, outcome: Receipt | Exception) -> None:
+        if self.outcome.cancelled():
+            return
+        if isinstance(outcome, Exception):
+            self.outcome.set_exception(outcome)
+        else:
+            self.outcome.set_result(outcome)
+
 
 class Pipeline:
     def __init__(self, database: Database, rules: NameRules) -> None:
@@ -185,12 +193,7 @@ class Pipeline:
                 return
             outcomes = [error] * len(together)
         for waiting, outcome in zip(together, outcomes, strict=True):
-            if waiting.outcome.cancelled():
-                continue
-            if isinstance(outcome, Exception):
-                waiting.outcome.set_exception(outcome)
-            else:
-                waiting.outcome.set_result(outcome)
+            waiting.resolve(outcome)
 
     async def _trace(self, among: Collection[int] | None = None) -> Receipt:
         """Call this while holding `_tracing`."""

@@ -98,7 +98,7 @@ class PlacedSql:
         if target.columns:
             fields = tuple(Field(each.name, each.data_type, each.description) for each in target.columns)
             yield Schema(fields, target.columns_complete)
-        if target.renamed_from in placed:
+        if target.renamed_from and target.renamed_from in placed:
             yield Lineage((placed[target.renamed_from],), operation=RENAME)
         sources = [source for source in target.sources if source != target.renamed_from]
         flows = tuple(

@@ -178,7 +178,7 @@ def _replaced(
     known: dict[int, KnownColumn], fields: dict[int, Field], seen: Sighting
 ) -> tuple[KnownColumn, ...]:
     columns = [
-        _listed(known.pop(column_id, None) or KnownColumn(column_id, field.name), field, seen, _ANYONE)
+        _listed(known.pop(column_id, KnownColumn(column_id, field.name)), field, seen, _ANYONE)
         for column_id, field in fields.items()
     ]
     # Many tools list a struct without its fields, which says nothing about them.

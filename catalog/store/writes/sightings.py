@@ -225,7 +225,7 @@ async def save_rests(connection: Connection, scopes: Mapping[int, Scope], rests:
     """A scope that the fold gave no rest is left with none, so that its next sighting is folded."""
     updates = []
     for scope in scopes.values():
-        rest = rests.get(scope.id, (None, [], []))
+        rest: tuple[datetime | None, list[int], list[int]] = rests.get(scope.id, (None, [], []))
         if rest != (scope.settled_at, scope.idle_adding, scope.idle_replacing):
             updates.append((scope.id, *rest))
     if updates:
