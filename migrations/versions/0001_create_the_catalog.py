@@ -105,6 +105,13 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(
+        op.f("column_edges_target_dataset_id_ix"),
+        "column_edges",
+        ["target_dataset_id"],
+        unique=False,
+        postgresql_where=sa.text("target_id IS NULL"),
+    )
+    op.create_index(
         op.f("column_edges_target_id_valid_from_ix"),
         "column_edges",
         ["target_id", "valid_from"],
@@ -179,7 +186,6 @@ def upgrade() -> None:
         "dataset_states",
         ["valid_from", "dataset_id"],
         unique=False,
-        postgresql_where=sa.text("valid_to IS NULL"),
     )
     op.create_table(
         "datasets",

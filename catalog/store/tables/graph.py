@@ -31,7 +31,7 @@ class DatasetStateRow(Interval, table=True):
     """Rows follow one another from the dataset's first mention. Any change to it starts a new one."""
 
     __tablename__ = "dataset_states"
-    __table_args__ = (Index(None, "valid_from", "dataset_id", postgresql_where=sql("valid_to IS NULL")),)
+    __table_args__ = (Index(None, "valid_from", "dataset_id"),)
     dataset_id: int = key()
     digest: int = key()
     kind: str = text()
@@ -123,7 +123,11 @@ class ClaimRow(Interval, table=True):
 
 class ColumnEdgeRow(Interval, table=True):
     __tablename__ = "column_edges"
-    __table_args__ = (Index(None, "source_id", "valid_from"), Index(None, "target_id", "valid_from"))
+    __table_args__ = (
+        Index(None, "source_id", "valid_from"),
+        Index(None, "target_id", "valid_from"),
+        Index(None, "target_dataset_id", postgresql_where=sql("target_id IS NULL")),
+    )
     target_dataset_id: int = key()
     digest: int = key()
     # Null where the source shapes the whole dataset.
