@@ -8,7 +8,7 @@ from sqlglot import exp
 from catalog.sql.context import Context
 from catalog.sql.expressions import value_of
 from catalog.sql.relations import Column, Name, Relation, leading
-from catalog.sql.scope import Scope, Source, column_value
+from catalog.sql.scope import Scope, Source
 from catalog.sql.values import Use, Value
 from catalog.sql.writing import Assignments
 
@@ -51,19 +51,17 @@ def _row(scope: Scope, node: exp.Expr, count: int) -> list[Value]:
     return [context.gap(node, "The columns of a row assignment cannot be lined up.")] * count
 
 
-def knowing(context: Context, target: Source, nodes: Iterable[exp.Expr]) -> Source:
-    """The target, now known to have the columns that are assigned to."""
-    relation = target.relation
-    lefts = [
-        (node, node.this) for node in nodes if isinstance(node, exp.EQ) and isinstance(node.this, exp.Column)
-    ]
-    names = {column_name(context, target, left): node for node, left in lefts}
-    extra = [
-        Column(name, column_value(context, relation, name, node), placed=False)
-        for name, node in names.items()
-        if relation.open_to(name) and not relation.listed(name)
-    ]
-    return replace(target, relation=replace(relation, items=(*relation.items, *extra)))
+def knowing(scope: Scope, target: Source, sets: Iterable[exp.Expr], inserted: Iterable[Name] = ()) -> Scope:
+    """The scope, now that the target is known to have the columns that are assigned to."""
+    context, relation = scope.context, target.relation
+    lefts = (node.this for node in sets if isinstance(node.this, exp.Column))
+    names = {name.key: name for name in (*inserted, *(column_name(context, target, left) for left in lefts))}
+    extra = (
+        Column(name, rests[0].value_of(name), placed=False)
+        for name in names.values()
+        if len(rests := relation.open_to(name)) == 1 and not scope.row.listed(name)
+    )
+    return replace(scope, row=replace(scope.row, items=(*scope.row.items, *extra)))
 
 
 def after(context: Context, before: Relation, assignments: Assignments) -> Relation:

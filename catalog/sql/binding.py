@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from catalog.sql import trees
-from catalog.sql.dialects import IMPLICIT_RECURSION, TSQL
+from catalog.sql.dialects import IMPLICIT_RECURSION, QUOTES_KEEP_CASE, TSQL
 from catalog.sql.naming import Naming, TableRef
+from catalog.sql.relations import name_of
 from catalog.sql.trees import items
 
 _Visible = dict[str, exp.CTE]
@@ -33,7 +34,7 @@ class Binder:
                 continue
             if cte is not None and _may_be_cte(table, dialect):
                 table.meta[trees.CTE] = trees.cte_number(cte)
-            elif trigger_table is not None and _bare_name(table) in ("inserted", "deleted"):
+            elif trigger_table is not None and _bare_name(table, dialect) in ("inserted", "deleted"):
                 self._mark(table, self.naming.resolve(trigger_table, dialect))
             elif _is_nested_array(table, dialect):
                 table.meta[trees.NESTED_ARRAY] = True
@@ -69,9 +70,15 @@ class Binder:
                 self.created |= both
 
 
-def _bare_name(table: exp.Table) -> str | None:
+def _bare_name(table: exp.Table, dialect: str) -> str:
+    """Empty for a name that cannot be a CTE's."""
     is_bare = isinstance(table.this, exp.Identifier) and not table.db and not table.catalog
-    return table.name.casefold() if is_bare and not table.this.args.get("temporary") else None
+    return _key(table.this, dialect) if is_bare and not table.this.args.get("temporary") else ""
+
+
+def _key(identifier: exp.Expr, dialect: str) -> str:
+    name = name_of(identifier, dialect)
+    return name.exact if dialect in QUOTES_KEEP_CASE else name.key
 
 
 def _tables(tree: exp.Expr, outer: _Visible, dialect: str) -> _Named:
@@ -80,7 +87,7 @@ def _tables(tree: exp.Expr, outer: _Visible, dialect: str) -> _Named:
     while stack:
         node, visible = stack.pop()
         if isinstance(node, exp.Table):
-            yield node, visible.get(_bare_name(node) or "")
+            yield node, visible.get(_bare_name(node, dialect))
         elif isinstance(node, exp.Update | exp.Delete) and node.this:
             _mark_alias_targets(node, dialect)
         if isinstance(clause := node.args.get("with_"), exp.With):
@@ -95,13 +102,15 @@ def _tables(tree: exp.Expr, outer: _Visible, dialect: str) -> _Named:
 
 def _cte_tables(clause: exp.With, visible: _Visible, dialect: str) -> _Named:
     """The tables inside a WITH clause. Adds its CTEs to `visible`."""
-    later = {cte.alias.casefold(): cte for cte in clause.expressions} if clause.recursive else {}
+    later = (
+        {_key(cte.args["alias"].this, dialect): cte for cte in clause.expressions} if clause.recursive else {}
+    )
     for cte in clause.expressions:
-        name = cte.alias.casefold()
+        name = _key(cte.args["alias"].this, dialect)
         steps = _recursive_tables(cte) if clause.recursive or dialect in IMPLICIT_RECURSION else set()
         for table, found in _tables(cte.this, visible, dialect):
-            if _bare_name(table) != name:
-                yield table, found or later.get(_bare_name(table) or "")
+            if _bare_name(table, dialect) != name:
+                yield table, found or later.get(_bare_name(table, dialect))
             else:
                 yield table, cte if id(table) in steps and found is visible.get(name) else found
         if not cte.args.get("scalar"):
@@ -119,7 +128,7 @@ def _recursive_tables(cte: exp.CTE) -> set[int]:
 
 
 def _mark_alias_targets(tree: exp.Expr, dialect: str) -> None:
-    for table in items(tree, "tables") or (items(tree, "this") if dialect in TSQL | {""} else []):
+    for table in items(tree, "tables") or (items(tree, "this") if dialect in TSQL | {"", "teradata"} else []):
         if not table.alias and trees.item_named(tree, table):
             table.meta[trees.ALIAS_TARGET] = True
 

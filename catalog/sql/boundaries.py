@@ -57,6 +57,8 @@ def _tsql_end(words: Words, start: int) -> int:
         if key in awaited and not (key == "(" and key_at(words, at + 1) != "SELECT"):
             verb = key if verb == "WITH" else verb
             awaited = _awaited(key) if key == verb else frozenset()
+        elif key == "WITH" and key_at(words, at - 1) == "AS":  # a view's own CTEs
+            awaited = frozenset({"SELECT"})
         elif key in _STARTERS and not _continues(words, at, verb):
             return at
     return len(words)

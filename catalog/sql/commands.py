@@ -5,7 +5,16 @@ from collections.abc import Container
 from sqlglot import exp
 
 from catalog.sql.lexer import Kind, lex
-from catalog.sql.words import Words, after_name, comma_separated, find, key_at, keys_at, unquoted
+from catalog.sql.words import (
+    Words,
+    after_brackets,
+    after_name,
+    comma_separated,
+    find,
+    key_at,
+    keys_at,
+    unquoted,
+)
 
 _HARMLESS = frozenset(
     {"ABORT", "ADD", "ANALYZE", "ATTACH", "BACKUP", "BEGIN", "BREAK", "CHECK", "CHECKPOINT", "CLEAR", "CLOSE"}
@@ -20,11 +29,23 @@ _HARMLESS = frozenset(
 _HARMLESS_OBJECTS = frozenset(
     {"AGGREGATE", "CAST", "CATALOG", "COLLATION", "DATABASE", "DOMAIN", "EXTENSION", "FORMAT", "FUNCTION"}
     | {"GROUP", "INDEX", "INTEGRATION", "LOGIN", "MACRO", "OPERATOR", "PACKAGE", "POLICY", "PRIVILEGES"}
-    | {"PROC", "PROCEDURE", "PUBLICATION", "ROLE", "SCHEMA", "SECRET", "SEQUENCE", "SERVER", "SESSION"}
+    | {
+        "NAMESPACE",
+        "PROC",
+        "PROCEDURE",
+        "PUBLICATION",
+        "ROLE",
+        "SCHEMA",
+        "SECRET",
+        "SEQUENCE",
+        "SERVER",
+        "SESSION",
+    }
     | {"STAGE", "STATISTICS", "SYSTEM", "TABLESPACE", "TAG", "TASK", "TRIGGER", "TYPE", "USER", "WAREHOUSE"}
 )
 _FILE_STATEMENTS = frozenset({"BULK", "COPY", "EXPORT", "IMPORT", "LOAD", "PUT", "UNLOAD"})
-_ALTERS_THAT_MOVE_ROWS = frozenset({"APPEND", "ATTACH", "EXCHANGE", "MOVE", "SWITCH"})
+_COLUMN_ACTIONS = frozenset({"ADD", "CHANGE", "DROP", "RENAME", "REPLACE"})
+_NOT_COLUMNS = frozenset({"CHECK", "CONSTRAINT", "FOREIGN", "INDEX", "KEY", "PRIMARY", "ROW", "UNIQUE"})
 _HARMLESS_PROCEDURES = frozenset({"sp_addextendedproperty", "sp_updateextendedproperty", "sp_refreshview"})
 _CALLS = ("CALL", "EXEC", "EXECUTE")
 
@@ -48,7 +69,7 @@ def read_command(words: Words, routines: Container[str]) -> list[exp.Expr] | Non
     if first == "RENAME":
         return _renames(words[1 + (key_at(words, 1) in ("TABLE", "TABLES", "OBJECT")) :])
     if keys_at(words, 0, "EXCHANGE", "TABLES"):
-        return [_alter(_table(words, 2), exp.SwapTable(this=_table(words, find(words, {"AND"}) + 1)))]
+        return [_alter(table_at(words, 2), exp.SwapTable(this=table_at(words, find(words, {"AND"}) + 1)))]
     if first == "PREPARE":
         raise Opaque(DYNAMIC)
     if (
@@ -62,17 +83,10 @@ def read_command(words: Words, routines: Container[str]) -> list[exp.Expr] | Non
 
 def _is_bare_call(words: Words) -> bool:
     """PL/SQL calls a procedure by its name alone."""
+    if words[0].kind is not Kind.WORD or words[0].key in ("SELECT", "VALUES", "COPY", "UNLOAD"):
+        return False
     end = after_name(words, 0)
-    named = words[0].kind is Kind.WORD and words[0].key not in ("SELECT", "VALUES", "COPY", "UNLOAD")
-    return named and (
-        end == len(words)
-        or (
-            key_at(words, end) == "("
-            and find(words, (), end) == len(words)
-            and words[-1].key == ")"
-            and words[end].glued
-        )
-    )
+    return (after_brackets(words, end) if key_at(words, end) == "(" else end) == len(words)
 
 
 def _call(words: Words, routines: Container[str]) -> list[exp.Expr]:
@@ -99,11 +113,11 @@ def _sp_rename(arguments: Words) -> list[exp.Expr]:
     old, new = names
     if kind == "COLUMN":
         action = exp.RenameColumn(this=exp.column(unquoted(old[-1])), to=exp.column(unquoted(new[-1])))
-        return [_alter(_table(old[:-2], 0), action)]
-    return [_alter(_table(old, 0), exp.AlterRename(this=_table(new, 0)))] if kind == "OBJECT" else []
+        return [_alter(table_at(old[:-2], 0), action)]
+    return [_alter(table_at(old, 0), exp.AlterRename(this=table_at(new, 0)))] if kind == "OBJECT" else []
 
 
-def _table(words: Words, start: int) -> exp.Table:
+def table_at(words: Words, start: int) -> exp.Table:
     parts = [""]
     for word in words[start : after_name(words, start)]:
         if word.key == ".":
@@ -119,10 +133,6 @@ def _table(words: Words, start: int) -> exp.Table:
     return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
 
 
-def table_named(words: Words) -> exp.Table:
-    return _table(words, 0)
-
-
 def _alter(table: exp.Table, action: exp.Expr) -> exp.Expr:
     return exp.Alter(this=table, kind="TABLE", actions=[action])
 
@@ -131,7 +141,7 @@ def _renames(words: Words) -> list[exp.Expr]:
     if key_at(words, 0) in ("USER", "DATABASE"):
         return []
     return [
-        _alter(_table(pair, 0), exp.AlterRename(this=_table(pair, find(pair, {"TO"}) + 1)))
+        _alter(table_at(pair, 0), exp.AlterRename(this=table_at(pair, find(pair, {"TO"}) + 1)))
         for pair in comma_separated(words)
     ]
 
@@ -142,7 +152,7 @@ def _use(words: Words) -> list[exp.Expr]:
         kind = key_at(words, 1) if len(words) > 2 and not words[2].glued else ""
         if kind in ("ROLE", "WAREHOUSE", "SECONDARY"):
             return []
-        return [exp.Use(this=_table(words, 2 if kind else 1), kind=kind)]
+        return [exp.Use(this=table_at(words, 2 if kind else 1), kind=kind)]
     at = find(words, {"SEARCH_PATH", "SCHEMA", "CURRENT_SCHEMA", "CATALOG"})
     if at == len(words):
         return []
@@ -156,7 +166,10 @@ def _use(words: Words) -> list[exp.Expr]:
 
 
 def _definition(words: Words) -> list[exp.Expr] | None:
-    kind = find(words, _HARMLESS_OBJECTS | {"TABLE", "VIEW", "AS"})
+    kinds = _HARMLESS_OBJECTS | {"TABLE", "VIEW", "AS"}
+    kind = find(words, kinds)
+    if key_at(words, kind - 1) == "=":  # DEFINER = user
+        kind = find(words, kinds, kind + 1)
     if key_at(words, kind) in _HARMLESS_OBJECTS:
         if words[kind].key in ("DATABASE", "SCHEMA") and find(words, {"CLONE", "SWAP", "RENAME"}) < len(
             words
@@ -165,31 +178,48 @@ def _definition(words: Words) -> list[exp.Expr] | None:
         return []
     if key_at(words, kind) not in ("TABLE", "VIEW"):
         return None if words[0].key == "CREATE" else []
-    start = kind + 1 + 2 * keys_at(words, kind + 1, "IF", "EXISTS")
-    start += key_at(words, start) == "ONLY"
+    start = _name_start(words, kind)
     if words[0].key == "DROP":
-        return [exp.Drop(kind="TABLE", tables=[_table(name, 0) for name in comma_separated(words[start:])])]
+        return [exp.Drop(kind="TABLE", tables=[table_at(name, 0) for name in comma_separated(words[start:])])]
     return _alteration(words, start) if words[0].key == "ALTER" else None
 
 
 def _alteration(words: Words, start: int) -> list[exp.Expr] | None:
-    table, at = _table(words, start), after_name(words, start)
+    table, at = table_at(words, start), after_name(words, start)
     action = key_at(words, at)
     if action == "RENAME" and (
         key_at(words, at + 1) in ("TO", "AS") or after_name(words, at + 1) == len(words)
     ):
-        new = _table(words, at + 1 + (key_at(words, at + 1) in ("TO", "AS")))
+        new = table_at(words, at + 1 + (key_at(words, at + 1) in ("TO", "AS")))
         return [_alter(table, exp.AlterRename(this=new))]
+    if action == "RENAME" and key_at(words, at + 2) == "TO" and key_at(words, at + 1) not in _NOT_COLUMNS:
+        old, new_name = (exp.column(unquoted(word)) for word in (words[at + 1], words[-1]))
+        return [_alter(table, exp.RenameColumn(this=old, to=new_name))]
     if keys_at(words, at, "SWAP", "WITH"):
-        return [_alter(table, exp.SwapTable(this=_table(words, at + 2)))]
+        return [_alter(table, exp.SwapTable(this=table_at(words, at + 2)))]
     if keys_at(words, at, "SET", "SCHEMA"):
-        moved = exp.Table(this=table.this.copy(), db=_table(words, at + 2).this)
+        moved = exp.Table(this=table.this.copy(), db=table_at(words, at + 2).this)
         return [_alter(table, exp.AlterRename(this=moved))]
-    if action in _ALTERS_THAT_MOVE_ROWS or keys_at(words, at, "REPLACE", "PARTITION"):
-        if action in ("ATTACH", "MOVE") and find(words, {"FROM", "TABLE"}, at) > find(words, {"FOR"}, at) - 1:
-            return []
-        raise Opaque("Partitions move between tables here, which is not traced.")
-    changes_columns = action in ("ADD", "CHANGE", "DROP", "RENAME", "REPLACE", "UPDATE") and key_at(
-        words, at + 1
-    ) not in ("CHECK", "CONSTRAINT", "FOREIGN", "INDEX", "KEY", "PARTITION", "PRIMARY", "ROW", "UNIQUE")
+    if _moves_rows(words, at):
+        raise Opaque("This ALTER moves rows between tables or changes a query, which is not traced.")
+    changes_columns = action in _COLUMN_ACTIONS and key_at(words, at + 1) not in _NOT_COLUMNS
     return None if changes_columns and find(words, {"PARTITION"}, at) == len(words) else []
+
+
+def _moves_rows(words: Words, at: int) -> bool:
+    action, end = key_at(words, at), len(words)
+    if action in ("ATTACH", "MOVE", "REPLACE"):  # ClickHouse names another table; Postgres gives bounds
+        return find(words, {"FROM", "TABLE"}, at) < find(words, {"FOR"}, at)
+    return action in ("APPEND", "EXCHANGE", "SWITCH", "UPDATE") or find(words, {"SELECT"}, at) < end
+
+
+def unread_alteration(words: Words) -> exp.Expr | None:
+    """An ALTER TABLE that sqlglot cannot parse moves no data, but leaves the table's columns uncertain."""
+    if not keys_at(words, 0, "ALTER", "TABLE"):
+        return None
+    return _alter(table_at(words, _name_start(words, 1)), exp.Var(this="UNKNOWN"))
+
+
+def _name_start(words: Words, kind: int) -> int:
+    start = kind + 1 + 2 * keys_at(words, kind + 1, "IF", "EXISTS")
+    return start + (key_at(words, start) == "ONLY")

@@ -12,7 +12,7 @@ from catalog.sql.ledger import Field, Table
 from catalog.sql.naming import TableRef
 from catalog.sql.relations import Relation
 from catalog.sql.trees import items, properties_of, ref_of, table_of
-from catalog.sql.writing import by_name, open_target, tables_read, write
+from catalog.sql.writing import by_name, forget, open_target, tables_read, write
 
 _SKIPPED_BY_INSERT = (
     exp.AutoIncrementColumnConstraint,
@@ -48,7 +48,6 @@ def fill(
     table = open_target(context, named, sources)
     if table is None:
         return
-    was_made = table.kind is not None
     table.kind = kind or table.kind
     if kind and not table.temporary:
         table.defined = ([], False)  # stands if a limit cuts the statement off
@@ -57,8 +56,7 @@ def fill(
     extends = context.dialect in MYSQL and kind == "TABLE"  # there a column list adds to the query's
     if definition and declared and not extends:
         rows = _with_column_list(context, rows, definition, len(declared))
-    if table.temporary and was_made and definition and definition.args.get("replace"):
-        table.empty()
+    if kind and not (definition and definition.args.get("exists")) and forget(context, table):
         table.sources = sources
     assignments = by_name(context, table, rows, query)
     if kind:
@@ -104,8 +102,8 @@ def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
         elif isinstance(part, exp.Identifier | exp.ColumnDef):
             fields[context.name(part).exact] = _field(context, part)
     columns = [*fields.values(), *(each for each in partitions if each.name.exact not in fields)]
-    if table.temporary and node.args.get("replace"):
-        table.empty()
+    if not node.args.get("exists"):
+        forget(context, table)
     if table.temporary and not columns and not parts:
         table.problems.add(
             context.problem(node, "A temporary table is filled from a file, which is not traced.")
@@ -150,8 +148,8 @@ def drop(context: Context, node: exp.Expr) -> None:
 
 def truncate(context: Context, node: exp.Expr) -> None:
     for table in filter(None, (open_target(context, each, set()) for each in node.expressions)):
-        if table.temporary and not node.args.get("partition"):
-            table.empty()
+        if not node.args.get("partition"):
+            forget(context, table)
 
 
 def alter(context: Context, node: exp.Expr) -> None:

@@ -37,6 +37,8 @@ DOTTED_FIELDS = HIVE | TRINO | {"", "bigquery", "clickhouse", "duckdb", "redshif
 WHOLE_ROWS = POSTGRES | {"", "bigquery", "duckdb"}
 # A CTE may refer to itself without the word RECURSIVE.
 IMPLICIT_RECURSION = TSQL | {"", "oracle", "snowflake", "sqlite"}
+# `"Orders"` and `orders` are different names.
+QUOTES_KEEP_CASE = frozenset({"clickhouse", "oracle", "postgres", "snowflake"})
 # USING columns stay where the left table has them instead of moving to the front.
 USING_IN_PLACE = frozenset({"clickhouse", "duckdb", "sqlite"})
 # Where `USE x` names a database, the schema that a bare table name is then in.
@@ -50,7 +52,7 @@ _RELATIVES = {
     "spark": ("databricks",),
 }
 _COMMON = ("", "snowflake", "postgres", "mysql", "spark", "bigquery", "tsql", "duckdb", "oracle")
-_STRINGS_AND_COMMENTS = re.compile(r"'[^']*'|--.*|/\*[^*]*")
+_STRINGS_AND_COMMENTS = re.compile(r"'[^']*'|--.*|/\*(?!!)[^*]*")
 # Signs of the dialects whose scripts generic SQL would split or read wrongly.
 _SIGNS = {
     "bigquery": re.compile(r"`[\w-]+\.[\w.*-]+`"),
@@ -59,7 +61,7 @@ _SIGNS = {
         r"\b(?:FROM|JOIN|INTO|TABLE|VIEW)\s+(?:\w+\.)*(?:\[|#\w)|\bDECLARE\s+@",
         re.IGNORECASE | re.MULTILINE,
     ),
-    "mysql": re.compile(r"^DELIMITER ", re.IGNORECASE | re.MULTILINE),
+    "mysql": re.compile(r"^DELIMITER |/\*!\d", re.IGNORECASE | re.MULTILINE),
 }
 
 

@@ -158,6 +158,8 @@ def _whole(scope: Scope, node: exp.Expr) -> Value | None:
         return _by_position(scope, node)
     if isinstance(node, exp.Parameter | exp.Placeholder):
         return variable(context, node.name, node)
+    if isinstance(node, exp.Column) and isinstance(node.this, exp.Literal) and node.table:  # a tuple's `t.1`
+        return reference(scope, node.parts[:-1], node).through(Use.TRANSFORMATION, node)
     if isinstance(node, exp.Column | exp.DynamicIdentifier | exp.QueryTransform):
         return context.gap(node, "A column is chosen here in a way that is not traced.")
     if isinstance(node, exp.Anonymous) and function_name(node) == "values" and node.expressions:
@@ -176,7 +178,7 @@ def _is_dollar_position(scope: Scope, node: exp.Expr) -> bool:
 def _by_position(scope: Scope, node: exp.Expr) -> Value:
     source = scope.source([node.table]) if isinstance(node, exp.Column) and node.table else None
     columns = leading((source.relation if source else scope.row).items)
-    at = int(node.name[:9]) - 1
+    at = int((node.this if isinstance(node, exp.Column) else node).name[:9]) - 1
     if 0 <= at < len(columns):
         return columns[at].value
     return scope.context.gap(node, "A column is named by its position among columns that are unknown.")

@@ -73,7 +73,13 @@ def _source(scope: Scope, node: exp.Expr) -> Source:
     elif isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query | exp.Values):
         source = _finished(scope, node.this, Source("", context.query(_body(node.this), scope)))
     elif isinstance(node, exp.Subquery | exp.Select | exp.SetOperation):
-        source = Source("", context.query(_body(node), scope.outer))
+        # DuckDB needs no LATERAL keyword.
+        outer = (
+            Scope(context, scope.outer, None, scope.sources) if context.dialect == "duckdb" else scope.outer
+        )
+        source = Source("", context.query(_body(node), outer))
+    elif isinstance(node, exp.Final | exp.Stream) or _wraps_rows(node):
+        source = _source(scope, node.this)
     elif isinstance(node, exp.Values):
         source = Source("", context.query(node, scope))
     elif is_table_function(node):
@@ -81,6 +87,10 @@ def _source(scope: Scope, node: exp.Expr) -> Source:
     else:
         source = Source("", context.opaque(node, "rows come from a file, a stage or a computed table name"))
     return _finished(scope, node, source)
+
+
+def _wraps_rows(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Table) and isinstance(node.this, exp.Values | exp.Query | exp.Stream)
 
 
 def _body(node: exp.Expr) -> exp.Expr:

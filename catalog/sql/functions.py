@@ -90,6 +90,10 @@ def is_masking(node: exp.Expr, own: frozenset[str]) -> bool:
     return bool(name) and (name in own or _MASKING.fullmatch(name) is not None)
 
 
+def takes_secrets(node: exp.Expr, own: frozenset[str]) -> bool:
+    return is_masking(node, own) or "decrypt" in function_name(node)
+
+
 def is_aggregate(node: exp.Expr) -> bool:
     if isinstance(node, exp.Anonymous):
         return _AGGREGATES.fullmatch(function_name(node)) is not None

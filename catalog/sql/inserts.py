@@ -19,6 +19,7 @@ from catalog.sql.writing import (
     Assignments,
     by_name,
     by_position,
+    forget,
     open_target,
     slots,
     tables_read,
@@ -28,7 +29,8 @@ from catalog.sql.writing import (
 
 def insert(scope: Scope, node: exp.Expr) -> Relation:
     context, named = scope.context, table_of(node.this)
-    table = open_target(context, named, tables_read(context, [node]))
+    sources = tables_read(context, [node])
+    table = open_target(context, named, sources)
     query = node.expression or node.args.get("source")
     if table is None or named is None or not query:
         return Relation()
@@ -36,8 +38,8 @@ def insert(scope: Scope, node: exp.Expr) -> Relation:
     is_plain_select = isinstance(query, exp.Select) and not query.args.get("with_")
     rows = select(inner, query) if is_plain_select else context.query(query, scope.outer)
     assignments = _inserted(context, node, table, rows)
-    if node.args.get("overwrite") and table.temporary and not named.args.get("partition"):
-        table.values = {}
+    if node.args.get("overwrite") and not named.args.get("partition") and forget(context, table):
+        table.sources = sources
     target = as_source(context, named, table)
     for conflict in items(node, "conflict"):
         assignments += _upsert(inner, conflict, target, assignments, query)
@@ -75,7 +77,6 @@ def _upsert(
     unknown = context.gap(conflict, "An upsert uses an inserted column whose source is unknown.")
     blank = target.relation.mapped(lambda _: NOTHING if inserted else unknown)
     excluded = after(context, blank, inserted)
-    target = knowing(context, target, conflict.expressions)
     scope = Scope(context, rows.outer, conflict, [target, Source("excluded", excluded)], target.relation)
     if conflict.args.get("duplicate"):  # MySQL also sees the query's tables and the row's alias
         scope.sources += rows.sources
@@ -88,6 +89,7 @@ def _upsert(
             scope.row = replace(
                 scope.row, items=scope.row.items + (row.items if items(alias, "columns") else ())
             )
+    scope = knowing(scope, target, conflict.expressions, (name for name, _ in inserted))
     return assigned(scope, target, conflict.expressions)
 
 

@@ -63,6 +63,8 @@ def _pattern(dialect: str) -> re.Pattern[str]:
         openers.append(r"\[")
     if dialect == "bigquery":
         openers[:0] = ["'''", '"""']
+    if dialect in HIVE:
+        openers.append("[rR]['\"]")
     if dialect == "oracle":
         openers.insert(0, r"[nN]?[qQ]'\S")
     word = r"[@#]*\w[\w#]*" if dialect in TSQL | {"oracle", "redshift"} else r"@*\w+"
@@ -74,9 +76,10 @@ def _pattern(dialect: str) -> re.Pattern[str]:
 
 @cache
 def _rest_of_quote(closer: str, backslashes: bool) -> re.Pattern[str]:
-    mark = re.escape(closer)
-    inner = rf"[^{mark}\\]++|\\." if backslashes else rf"[^{mark}]++"
-    return re.compile(rf"(?:{inner}|{mark}{mark})*+{mark}", re.DOTALL)
+    mark, first = re.escape(closer), re.escape(closer[0])
+    plain = rf"[^{first}\\]++|\\." if backslashes else rf"[^{first}]++"
+    own = f"{mark}{mark}" if len(closer) == 1 else f"(?!{mark}){first}"
+    return re.compile(rf"(?:{plain}|{own})*+{mark}", re.DOTALL)
 
 
 def lex(sql: str, dialect: str, line: int = 1) -> list[Word]:
@@ -172,10 +175,12 @@ class _Lexer:
             return self._end_of_comment(start)
         if opener[0] in "nNqQ":
             return self._after(_CLOSERS.get(opener[-1], opener[-1]) + "'", start)
-        if opener[0] == "$" or len(opener) == 3:
+        if opener[0] == "$":
             return self._after(opener, start)
+        if opener[0] in "rR":
+            return self._after(opener[1], start)
         backslashes = opener[0] in "eE" or (self.dialect in _BACKSLASHES and opener != "`")
-        match = _rest_of_quote(_CLOSERS.get(opener, opener[-1]), backslashes).match(self.sql, start)
+        match = _rest_of_quote(_CLOSERS.get(opener, opener.lstrip("eE")), backslashes).match(self.sql, start)
         return match.end() if match else None
 
     def _after(self, closer: str, start: int) -> int | None:

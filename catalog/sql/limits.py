@@ -10,10 +10,12 @@ from contextvars import ContextVar
 MAX_CHARACTERS = 5_000_000
 MAX_TOKENS = 100_000  # in one statement
 MAX_NESTING = 100  # of brackets and CASE in one statement
+MAX_RETRIED_TOKENS = 200_000  # in failed parses, after which a script's statements get one attempt each
+MAX_VARIABLES = 5_000  # in scope at once
 MAX_BODY_NESTING = 8  # of quoted routine bodies
 MAX_COLUMNS = 20_000  # in one query's result
 MAX_STATEMENT_WORK = 1_000_000  # columns and edges handled
-MAX_SCRIPT_WORK = 10_000_000
+MAX_SCRIPT_WORK = 5_000_000
 MAX_EXPRESSION = 2_000  # characters kept of an edge's expression
 
 # sqlglot takes up to 40 frames for each level of nesting, so Python's default would stop it at 25 levels.

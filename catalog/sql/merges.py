@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from catalog.sql.assignments import after, assigned, column_name
+from catalog.sql.assignments import after, assigned, column_name, knowing
 from catalog.sql.expressions import used_as, value_of
 from catalog.sql.from_clause import add_from
 from catalog.sql.ledger import Table
@@ -73,7 +73,7 @@ def _merge_update(
     if isinstance(sets[0], exp.Star):
         excepted = [context.name(name) for name in items(sets[0], "except_")]
         return all_by_name(context, table, rows.without(excepted), action)
-    return assigned(scope, target, sets)
+    return assigned(knowing(scope, target, sets), target, sets)
 
 
 def _merge_insert(scope: Scope, action: exp.Expr, table: Table, target: Source) -> Assignments:

@@ -8,11 +8,11 @@ from sqlglot import exp
 from sqlglot.dialects import Dialect
 from sqlglot.errors import ParseError
 
-from catalog.sql.commands import Opaque, read_command
+from catalog.sql.commands import Opaque, read_command, unread_alteration
 from catalog.sql.dialects import TSQL
 from catalog.sql.functions import has_misplaced_unit
 from catalog.sql.lexer import Kind
-from catalog.sql.limits import MAX_NESTING, MAX_TOKENS
+from catalog.sql.limits import MAX_NESTING, MAX_RETRIED_TOKENS, MAX_TOKENS
 from catalog.sql.repairs import normalised, repaired
 from catalog.sql.templates import first_branches, without_tags
 from catalog.sql.words import Words, after_brackets, after_name, find, key_at, nesting, phrase, text_of
@@ -32,29 +32,45 @@ class Parsed:
     caveat: str | None = None  # why the trees may not be the whole truth
 
 
-def parse_statement(words: Words, dialects: Sequence[str], routines: Container[str]) -> Parsed:
-    """Raises Opaque, with the reason, for a statement that cannot be read."""
-    tagged, words = words, normalised(without_tags(words))
-    if len(words) > MAX_TOKENS:
-        raise Opaque(f"This statement has more than {MAX_TOKENS:,} tokens, so it is not traced.")
-    if any(word.kind is Kind.BROKEN for word in words):
-        raise Opaque("A quote or comment in this statement is never closed.")
-    if (trees := read_command(words, routines)) is not None:
-        return Parsed(trees, dialects[0])
-    if nesting(words) > MAX_NESTING:
-        raise Opaque(f"This statement is nested more than {MAX_NESTING} deep, so it is not traced.")
-    failed_at = None
-    for form, caveat in _forms(tagged, words):
-        for dialect in dialects:
+class StatementParser:
+    """Parses the statements of one script. `routines` are those that the script itself defines."""
+
+    def __init__(self, dialects: Sequence[str], routines: Container[str]) -> None:
+        self._dialects = dialects
+        self._routines = routines
+        self._failed_tokens = 0
+
+    def parse(self, tagged: Words) -> Parsed:
+        """Raises Opaque, with the reason, for a statement that cannot be read."""
+        words = normalised(without_tags(tagged))
+        if len(words) > MAX_TOKENS:
+            raise Opaque(f"This statement has more than {MAX_TOKENS:,} tokens, so it is not traced.")
+        if any(word.kind is Kind.BROKEN for word in words):
+            raise Opaque("A quote or comment in this statement is never closed.")
+        if (trees := read_command(words, self._routines)) is not None:
+            return Parsed(trees, self._dialects[0])
+        if nesting(words) > MAX_NESTING:
+            raise Opaque(f"This statement is nested more than {MAX_NESTING} deep, so it is not traced.")
+        return self._first_that_parses(tagged, words)
+
+    def _first_that_parses(self, tagged: Words, words: Words) -> Parsed:
+        failed_at = None
+        attempts = ((*form, dialect) for form in _forms(tagged, words) for dialect in self._dialects)
+        for form, caveat, dialect in attempts:
             try:
                 return Parsed([_parse(form, dialect)], dialect, caveat)
-            except ParseError as error:
-                failed_at = failed_at or next((found.get("line") for found in error.errors), None)
-            except Exception:  # sqlglot's builders raise whatever they meet on odd input
-                continue
-    # sqlglot's own message quotes the SQL, which may hold secrets.
-    where = f" (near line {words[0].line + failed_at - 1})" if failed_at and failed_at > 1 else ""
-    raise Opaque(f"This statement does not parse as {dialects[0] or 'generic'} SQL{where}.")
+            except Exception as error:  # sqlglot's builders raise whatever they meet on odd input
+                details = error.errors if isinstance(error, ParseError) else []
+                failed_at = failed_at or next((found.get("line") for found in details), None)
+            self._failed_tokens += len(form)
+            if self._failed_tokens > MAX_RETRIED_TOKENS:
+                break
+        if alteration := unread_alteration(words):
+            return Parsed([alteration], self._dialects[0])
+        # sqlglot's own message quotes the SQL, which may hold secrets.
+        where = f" (near line {words[0].line + failed_at - 1})" if failed_at and failed_at > 1 else ""
+        dialect = self._dialects[0] or "generic"
+        raise Opaque(f"This statement does not parse as {dialect} SQL{where}, or is of a kind not traced.")
 
 
 def _forms(tagged: Words, words: Words) -> Iterator[tuple[Words, str | None]]:

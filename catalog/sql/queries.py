@@ -15,7 +15,7 @@ from catalog.sql.pivots import pivoted
 from catalog.sql.relations import Column, Relation, plain_name
 from catalog.sql.scope import Scope
 from catalog.sql.selects import ordering, select
-from catalog.sql.set_operations import combined
+from catalog.sql.set_operations import combined_chain
 from catalog.sql.trees import cte_number, items
 from catalog.sql.updates import update_or_delete
 from catalog.sql.values import Value
@@ -105,13 +105,12 @@ def _edges(relation: Relation) -> list[object]:
 
 
 def _set_operation(context: Context, node: exp.SetOperation, outer: Scope | None) -> Relation:
-    chain = [node]
+    chain: list[exp.Expr] = [node]
     while isinstance(chain[-1].this, exp.SetOperation) and not chain[-1].this.args.get("with_"):
         chain.append(chain[-1].this)
-    relation = trace_query(context, chain[-1].this, outer)
-    for operation in reversed(chain):
-        relation = combined(context, operation, relation, trace_query(context, operation.expression, outer))
-    return relation
+    chain.reverse()
+    queries = (chain[0].this, *(operation.expression for operation in chain))
+    return combined_chain(context, chain, [trace_query(context, query, outer) for query in queries])
 
 
 def _ordered(scope: Scope, node: exp.Expr, relation: Relation) -> Relation:

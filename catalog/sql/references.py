@@ -80,7 +80,8 @@ def _dotted(scope: Scope, names: list[Name], node: exp.Expr) -> Value:
 
 def _bare(scope: Scope, name: Name, node: exp.Expr, quoted: bool) -> Value:
     context = scope.context
-    is_variable = name.key in context.step.variables.names
+    # Inside a Snowflake statement, a variable always has a colon.
+    is_variable = name.key in context.step.variables.names and context.dialect != "snowflake"
     if is_variable and context.dialect in MYSQL:
         return variable(context, name.text, node)
     if context.dialect == "bigquery" and (row := _row_named(scope, name, node)):
@@ -139,16 +140,15 @@ def _unlisted(scope: Scope, name: Name, node: exp.Expr) -> Value:
     owners = scope.shown_to_have(name)
     if len(owners) == 1:
         return column_value(context, owners[0].relation, name, node)
-    outer = next((level for level in scope.chain() if level is not scope and level.row.listed(name)), None)
-    if outer is not None and all(rest.unlikely for rest in candidates):
-        return column_value(context, outer.row, name, node)
-    if outer is not None and not _is_whole_select_item(node):
-        return context.gap(
-            node, f"Column {shown(name.text)} could come from the subquery or from the outer query."
-        )
-    if all(rest.unlikely for rest in candidates):
-        others = (level.row.open_to(name) for level in scope.chain())
-        candidates = next((rests for rests in others if any(not rest.unlikely for rest in rests)), candidates)
+    outers = [level.row for level in scope.chain() if level is not scope]
+    listing = next((row for row in outers if row.listed(name)), None)
+    likely = next((row for row in outers if any(not rest.unlikely for rest in row.open_to(name))), None)
+    if all(rest.unlikely for rest in candidates) and (outer := listing or likely):
+        return column_value(context, outer, name, node)
+    has_rival = listing or (likely and scope.in_select_list and scope.is_correlated)
+    if has_rival and not _is_whole_select_item(node):
+        message = f"Column {shown(name.text)} could come from the subquery or from the outer query."
+        return context.gap(node, message)
     return only_candidate(context, candidates, name, node)
 
 

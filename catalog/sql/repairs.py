@@ -48,9 +48,16 @@ def normalised(words: Words) -> Words:
         words = [*phrase("INSERT", words[0].line), *words[1:]]
     if words[0].key == "ALTER" and key_at(words, 1) == "VIEW" and _query_start(words, 2) is not None:
         words = [*phrase("CREATE", words[0].line), *words[1:]]
-    if find(words, {"MERGE"}) < len(words):
+    verb = find(words, {"DELETE", "INSERT", "MERGE", "SELECT", "UPDATE", "CREATE", "ALTER"})
+    key = key_at(words, verb)
+    if key != "SELECT" and keys_at(words, verb + 1, "TOP", "("):
+        end = after_brackets(words, verb + 2)
+        words = [*words[: verb + 1], *words[end + (key_at(words, end) == "PERCENT") :]]
+    if key == "DELETE" and find(words, {"FROM"}, verb) == len(words):
+        return [*words[: verb + 1], *phrase("FROM", words[verb].line), *words[verb + 1 :]]
+    if key == "MERGE":
         return _merge_by_name(words)
-    return _without_literal_rows(words) if words[0].key == "INSERT" else words
+    return _without_literal_rows(words) if key == "INSERT" else words
 
 
 def _merge_by_name(words: Words) -> Words:
@@ -102,13 +109,6 @@ def _without_noise(words: Words) -> Words:
             break
         if noise := next((noise for noise in _NOISE if key == noise[0] and keys_at(words, at, *noise)), None):
             at += len(noise)
-        elif keys_at(words, at, "TOP", "(") and key_at(words, at - 1) in (
-            "DELETE",
-            "INSERT",
-            "MERGE",
-            "UPDATE",
-        ):
-            at = after_brackets(words, at + 1)
         elif (
             key in ("+", "-", "*", "/")
             and key_at(words, at + 1) == "="
@@ -173,7 +173,7 @@ def _plain_create(words: Words) -> Words:
 
 def _plain_columns(words: Words) -> Words:
     """CREATE TABLE with its columns' names alone, for types and constraints that sqlglot does not know."""
-    parts = _create_parts(words)
+    parts = (2, find(words, {"("})) if words[0].key == "DECLARE" else _create_parts(words)
     if not parts or key_at(words, parts[1]) != "(":
         return words
     start, end = parts[1], after_brackets(words, parts[1])

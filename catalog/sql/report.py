@@ -3,7 +3,7 @@
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel
 
-from catalog.sql.functions import is_masking
+from catalog.sql.functions import takes_secrets
 from catalog.sql.ledger import Table
 from catalog.sql.limits import MAX_EXPRESSION
 from catalog.sql.result import ColumnFlow, OutputColumn, TargetTrace
@@ -63,7 +63,7 @@ class Reporter:
         try:
             copy = node.copy()
             for call in [
-                each for each in copy.find_all(exp.Func) if is_masking(each, self._masking_functions)
+                each for each in copy.find_all(exp.Func) if takes_secrets(each, self._masking_functions)
             ]:
                 for literal in call.find_all(exp.Literal):
                     if literal.is_string:  # keys and salts

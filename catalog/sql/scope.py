@@ -64,6 +64,12 @@ class Scope:
                 found.setdefault(node.name.casefold(), set()).add(node.table.casefold())
         return found
 
+    @cached_property
+    def is_correlated(self) -> bool:
+        own = {source.alias for source in self.sources}
+        used = set().union(*self._qualified.values()) - own
+        return any(source.alias in used for scope in self.chain() for source in scope.sources)
+
     def shown_to_have(self, name: Name) -> list[Source]:
         """The sources that must have this column, since the query also names it with their alias."""
         qualifiers = self._qualified.get(name.key, ())

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from catalog.sql.binding import Binder
-from catalog.sql.commands import Opaque, table_named
+from catalog.sql.commands import Opaque, table_at
 from catalog.sql.dialects import dialects_to_try, known_dialect, require_dialect
-from catalog.sql.limits import MAX_CHARACTERS, guarded
+from catalog.sql.limits import MAX_CHARACTERS, TooComplex, guarded
 from catalog.sql.naming import Naming, TableRef
-from catalog.sql.parsing import parse_statement
+from catalog.sql.parsing import StatementParser
 from catalog.sql.result import Problem, TableName
 from catalog.sql.splitter import Split, Statement, split
 from catalog.sql.templates import Templates
@@ -30,6 +30,7 @@ class Step:
     ctes: tuple[exp.CTE, ...]
     variables: Variables
     in_routine: bool
+    conditional: bool
     caveat: Problem | None
 
     @property
@@ -64,13 +65,17 @@ def parse_script(sql: str, dialect: str | None) -> Script:
     sql = sql.replace("\ufeff", " ").replace("\r\n", "\n").replace("\r", "\n")
     dialects = dialects_to_try(sql, stated)
     with guarded():
-        return _Reader(split(sql, dialects[0]), dialects).script(dialects[0] or None)
+        try:
+            found = split(sql, dialects[0])
+        except TooComplex as reason:
+            return Script(stated, problems=(Problem(1, f"The text is not traced: {reason}."),))
+        return _Reader(found, dialects).script(dialects[0] or None)
 
 
 class _Reader:
     def __init__(self, found: Split, dialects: tuple[str, ...]) -> None:
         self.found = found
-        self.dialects = dialects
+        self.parser = StatementParser(dialects, found.routines)
         self.templates = Templates()
         self.binder = Binder(Naming(self.templates))
         self.steps: list[Step] = []
@@ -102,8 +107,8 @@ class _Reader:
     def _read(self, statement: Statement) -> None:
         words = self.templates.marked(statement.words)
         try:
-            parsed = parse_statement(words, self.dialects, self.found.routines)
-            trigger = table_named(statement.trigger_table) if statement.trigger_table else None
+            parsed = self.parser.parse(words)
+            trigger = table_at(statement.trigger_table, 0) if statement.trigger_table else None
             for tree in parsed.trees:
                 if isinstance(tree, exp.Use):
                     self.binder.naming.use(tree, parsed.dialect)
@@ -112,7 +117,16 @@ class _Reader:
                 line, variables = statement.line, statement.variables
                 caveat = Problem(line, parsed.caveat) if parsed.caveat else None
                 self.steps.append(
-                    Step(line, tree, parsed.dialect, ctes, variables, statement.in_routine, caveat)
+                    Step(
+                        line,
+                        tree,
+                        parsed.dialect,
+                        ctes,
+                        variables,
+                        statement.in_routine,
+                        statement.conditional,
+                        caveat,
+                    )
                 )
         except Opaque:
             raise

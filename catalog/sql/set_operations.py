@@ -11,7 +11,27 @@ from catalog.sql.trees import items
 from catalog.sql.values import NOTHING, Use, Value
 
 
-def combined(context: Context, node: exp.Expr, left: Relation, right: Relation) -> Relation:
+def combined_chain(context: Context, operations: list[exp.Expr], branches: list[Relation]) -> Relation:
+    """`operations[n]` stands between `branches[n]` and the next."""
+    forms = {(type(each), *map(each.args.get, ("by_name", "side", "kind"))) for each in operations}
+    is_plain_union = len(forms) == 1 and isinstance(operations[0], exp.Union)
+    if (
+        is_plain_union
+        and len(operations) > 1
+        and not any(each.args.get("on") or each.args.get("side") for each in operations)
+    ):
+        # Halving keeps a union of hundreds of tables from copying its edges once for each.
+        half = len(operations) // 2
+        left = combined_chain(context, operations[:half], branches[: half + 1])
+        right = combined_chain(context, operations[half + 1 :], branches[half + 1 :])
+        return _combined(context, operations[half], left, right)
+    relation = branches[0]
+    for operation, branch in zip(operations, branches[1:], strict=True):
+        relation = _combined(context, operation, relation, branch)
+    return relation
+
+
+def _combined(context: Context, node: exp.Expr, left: Relation, right: Relation) -> Relation:
     context.budget.spend(len(left.items) + len(right.items))
     shaping = [left.shaping, right.shaping]
     if isinstance(node, exp.Except):  # the right side only removes rows

@@ -32,6 +32,7 @@ class Statement:
     in_routine: bool = False
     reads_only: bool = False  # a query whose rows go to a condition or a variable
     trigger_table: Words = ()
+    conditional: bool = False  # inside IF or CASE, so it may not run
 
     @property
     def line(self) -> int:
@@ -59,6 +60,7 @@ class _Splitter:
         self.variables = variables
         self.quoting = quoting
         self.blocks = 0
+        self.branches = 0
         self.routines: list[tuple[int, Variables]] = []  # the block depth and variables around each
         self.declaring = False
         self.trigger_table: Words = ()
@@ -129,7 +131,9 @@ class _Splitter:
         self.variables, words, is_data = take_variables(self.words[at:end], self.variables, self.dialect)
         if is_data:
             inside = bool(self.routines or self.quoting)
-            self.found.statements.append(Statement(words, self.variables, inside, False, self.trigger_table))
+            self.found.statements.append(
+                Statement(words, self.variables, inside, False, self.trigger_table, self.branches > 0)
+            )
         else:
             self._read_queries(words)
         return end
@@ -147,6 +151,7 @@ class _Splitter:
             self._read_queries(self.words[at:end])
             return end
         end = find(self.words, _CONDITION_ENDS, at + 1)
+        self.branches += self.words[at].key in ("IF", "CASE")
         has_query = self._read_queries(self.words[at:end])
         if self.words[at].key in ("FOR", "FOREACH") and at + 1 < end:
             counts = any(keys_at(self.words, dot, ".", ".") for dot in range(at, end))
@@ -170,17 +175,18 @@ class _Splitter:
         following = key_at(self.words, at + 1)
         if self.dialect in TSQL:
             return at + 1 + (following in ("TRY", "CATCH"))
+        self.branches = max(0, self.branches - (following in ("IF", "CASE")))
         if following not in _LOOPS_AND_BRANCHES:
             self.blocks = max(0, self.blocks - 1)
             if self.routines and self.routines[-1][0] >= self.blocks:
                 self.variables = self.routines.pop()[1]
                 self.declaring = bool(self.routines)
-        end = find(self.words, (), at)
-        return end if end <= at + 3 else at + 1
+        tail = self.words[at : at + 4]  # END LOOP label ;
+        return at + find(tail, ()) if len(tail) < 4 or any(word.key == ";" for word in tail) else at + 1
 
     def _end_batch(self) -> None:
         self.variables, self.blocks, self.routines = Variables(), 0, []
-        self.declaring, self.trigger_table = False, ()
+        self.declaring, self.trigger_table, self.branches = False, (), 0
 
     def _routine(self, keyword: int) -> int:
         header = read_header(self.words, keyword, self.dialect)

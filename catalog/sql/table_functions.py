@@ -64,13 +64,19 @@ def table_function(scope: Scope, node: exp.Expr) -> Source:
         values = [_unpacked(value_of(scope, row.this), row.this) for row in rows]
         return Source(name.casefold(), _one_column_each(scope, node, values, listed))
     function = function_name(call.expression if isinstance(call, exp.Dot) else call)
-    if not _UNPACKING.fullmatch(function) or (node.text("db") and node.text("db") != "pg_catalog"):
+    if not node.args.get("view") and not _only_unpacks(node, call, function):
         relation = scope.context.opaque(node, f"what {shown(function or 'a function')} reads is unknown")
         columns = (Column(each, relation.shaping) for each in listed)
         return Source(
             name.casefold(), Relation((*columns, *(() if listed else relation.items)), relation.shaping)
         )
     return _unpacking(scope, call, function, name, listed)
+
+
+def _only_unpacks(node: exp.Expr, call: exp.Expr, function: str) -> bool:
+    if function == "table":  # Oracle's, around a collection or around a user's function
+        return all(dotted_parts(argument) for argument in call.expressions)
+    return bool(_UNPACKING.fullmatch(function)) and node.text("db") in ("", "pg_catalog")
 
 
 def _call(node: exp.Expr) -> exp.Expr:
@@ -95,8 +101,10 @@ def _unpacking(scope: Scope, call: exp.Expr, function: str, alias: str, listed: 
         names = _FLATTEN
     if function == "generator":
         return Source(alias.casefold(), Relation())
-    if not names and _SINGLE_VALUED.fullmatch(function) and scope.context.dialect in POSTGRES:
-        names = (alias or function.removeprefix("exploding_"),)
+    if not names and _SINGLE_VALUED.fullmatch(function):
+        names = (
+            alias if alias and scope.context.dialect in POSTGRES else function.removeprefix("exploding_"),
+        )
     if names:
         relation = Relation(tuple(Column(plain_name(name), value) for name in names))
         return Source(alias.casefold(), relation, element=value if len(names) == 1 else None)

@@ -12,10 +12,11 @@ from catalog.sql.ledger import Table
 from catalog.sql.relations import Relation
 from catalog.sql.returning import as_source, returning
 from catalog.sql.scope import Scope, Source
-from catalog.sql.trees import ALIAS_TARGET, assigned_item, changed_items, cte_number, items
-from catalog.sql.values import Use, Value
+from catalog.sql.trees import ALIAS_TARGET, assigned_item, changed_items, cte_number, items, ref_of
+from catalog.sql.values import NOTHING, Use, Value
 from catalog.sql.writing import (
     Assignments,
+    forget,
     open_target,
     tables_read,
     write,
@@ -30,28 +31,29 @@ def update_or_delete(scope: Scope, node: exp.Expr) -> Relation:
         add_from(scope, item)
     filters = used_as(scope, Use.FILTER, [clause.this for clause in items(node, "where")])
     shaping = context.merged((scope.row.shaping, filters))
-    returned = Relation()
-    for item, table in zip(changed, tables, strict=True):
-        if table is None:
-            continue
-        target = scope.source([item.alias_or_name]) or as_source(context, item, table)
-        sets = _sets_of(scope, node, item, table, target) if isinstance(node, exp.Update) else []
-        extra = knowing(context, target, sets).relation.items[len(target.relation.items) :]
-        assignments = assigned(
-            replace(scope, row=replace(scope.row, items=scope.row.items + extra)), target, sets
-        )
-        write_changes(context, table, assignments, shaping)
-        new = replace(target, relation=after(context, target.relation, assignments))
-        sources = [new if source is target else source for source in scope.sources]
-        row = new.relation if len(sources) == 1 else after(context, scope.row, assignments)
-        returned = returning(Scope(context, scope.outer, node, sources, row), node, new, target, shaping)
-        if (
-            isinstance(node, exp.Delete)
-            and table.temporary
-            and len(scope.sources) == 1
-            and not node.args.get("where")
-        ):
-            table.empty()
+    returned = [
+        _change(scope, node, item, table, shaping)
+        for item, table in zip(changed, tables, strict=True)
+        if table
+    ]
+    return returned[0] if returned else Relation()
+
+
+def _change(scope: Scope, node: exp.Expr, item: exp.Expr, table: Table, shaping: Value) -> Relation:
+    context = scope.context
+    target = scope.source([item.alias_or_name]) or as_source(context, item, table)
+    sets = _sets_of(scope, node, item, table, target) if isinstance(node, exp.Update) else []
+    assignments = assigned(knowing(scope, target, sets), target, sets)
+    new = replace(target, relation=after(context, target.relation, assignments))
+    sources = [new if source is target else source for source in scope.sources]
+    row = after(context, scope.row, assignments)
+    returned = returning(Scope(context, scope.outer, node, sources, row), node, new, target, shaping)
+    every_row = len(scope.sources) == 1 and ref_of(item) and not any(map(node.args.get, ("where", "limit")))
+    if every_row and table.temporary and not context.step.conditional:
+        table.values.update((table.spelled(name), NOTHING) for name, _ in assignments)
+    write_changes(context, table, assignments, shaping)
+    if every_row and isinstance(node, exp.Delete):
+        forget(context, table)
     return returned
 
 

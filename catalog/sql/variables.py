@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from catalog.sql.dialects import MYSQL, TSQL
 from catalog.sql.lexer import Word
+from catalog.sql.limits import MAX_VARIABLES, TooComplex
 from catalog.sql.words import Words, after_brackets, after_name, find, key_at, keys_at, unquoted
 
 _INTO_IS_A_VARIABLE = MYSQL | {"oracle", "snowflake"}
@@ -16,6 +17,10 @@ _NAMING_SETTINGS = frozenset({"SEARCH_PATH", "SCHEMA", "CATALOG"})
 class Variables:
     names: frozenset[str] = frozenset()
     loaded: frozenset[str] = frozenset({"new", "old"})  # filled from a table; a trigger's rows always are
+
+    def __post_init__(self) -> None:
+        if max(len(self.names), len(self.loaded)) > MAX_VARIABLES:
+            raise TooComplex(f"it has more than {MAX_VARIABLES:,} variables")
 
     def plus(self, words: Words, loaded: bool) -> "Variables":
         names = {unquoted(word).lstrip("@").casefold() for word in words}
@@ -55,8 +60,6 @@ def take_variables(words: Words, variables: Variables, dialect: str) -> tuple[Va
     if first == "SET" and _NAMING_SETTINGS & {key_at(words, 1), key_at(words, 2)}:
         return variables, words, True
     if first in _STATEMENTS_WITH_VALUES or key_at(words, after_name(words, 0)) in (":=", "="):
-        return _after_assignment(words, variables), words, False
-    if key_at(words, 1) == ":=":
         return _after_assignment(words, variables), words, False
     return _without_into(words, variables, dialect)
 

@@ -73,7 +73,7 @@ def nesting(words: Words) -> int:
 def after_name(words: Words, start: int) -> int:
     """The position after the dotted name at `start`."""
     at = start + 1
-    while at < len(words) and words[at].key not in ("(", ")", ",", ";", "="):
+    while at < len(words) and words[at].key not in ("(", ")", ",", ";", "=", ":="):
         if not (words[at].glued or "." in (words[at].key, words[at - 1].key)):
             break
         at += 1

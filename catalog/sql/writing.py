@@ -59,6 +59,14 @@ def open_target(context: Context, node: exp.Expr | None, sources: set[TableName]
     return table
 
 
+def forget(context: Context, table: Table) -> bool:
+    """Empty a temporary table, unless the statement may not run. A persistent table's lineage adds up."""
+    if table.temporary and not context.step.conditional:
+        table.empty()
+        return True
+    return False
+
+
 def write(context: Context, table: Table, assignments: Assignments, shaping: Value) -> None:
     for name, value in assignments:
         context.budget.spend(1 + len(value.links))
