@@ -35,7 +35,8 @@ schema = _Schema(
     Query,
     extensions=[CheckedDocuments],
     execution_context_class=LevelExecutor,
-    config=StrawberryConfig(scalar_map=SCALARS, sort_schema=True),
+    # Not sorted: sorting rebuilds the enum types, and resolvers would then get strings for their members.
+    config=StrawberryConfig(scalar_map=SCALARS),
 )
 
 if __name__ == "__main__":

@@ -169,7 +169,8 @@ async def _column_by_urn(snapshot: Snapshot, name: DatasetName, column: str, at:
     chosen = DatasetName(dataset.namespace, dataset.name)
     spellings = [chosen.column_id(column), chosen.column_id(unquote(column))]
     rows = await snapshot.fetch(
-        f"SELECT id FROM columns c WHERE id = ANY($ids) AND {_KNOWN} ORDER BY array_position($ids, id) LIMIT 1",
+        f"""SELECT id FROM columns c WHERE id = ANY($ids) AND {_KNOWN}
+        ORDER BY array_position($ids, id) LIMIT 1""",
         ids=spellings,
         at=at,
     )
