@@ -15,7 +15,7 @@ class PlainModel:
         return edges | {(self.node(source), column, target) for source, column, target in run.flows or ()}
 
     def possible_claims(self, job, target, hour):
-        """Runs that complete at one instant may replace each other in any order, so several sets can be right."""
+        """Runs that complete at one instant replace each other in any order, so several sets can be right."""
         runs = [
             run
             for run in self.world.runs

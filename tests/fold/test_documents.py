@@ -1,4 +1,4 @@
-"""Files that are read again: what changed wins, and what is gone is withdrawn unless that looks like a fault."""
+"""Files that are read again: edits win, and what is gone is withdrawn unless that looks like a fault."""
 
 from itertools import permutations
 

@@ -142,3 +142,15 @@ def test_failures_count_against_outputs_that_only_successes_name(catalog):
     assert trust == {"score": 0.85, "anomalyRate": 0.5, "observations": 2}
     low = catalog.query("{ datasets(filter: {minTrust: 0.8, maxTrust: 0.9}) { nodes { name } } }")
     assert low["datasets"]["nodes"] == [{"name": "t"}]
+
+
+def test_explicit_lineage_adds_up_over_a_run(catalog):
+    def feeds(source, target):
+        entry = dataset(target) | {"type": "DATASET", "inputs": [dataset(source) | {"type": "DATASET"}]}
+        return {"entries": [entry]}
+
+    catalog.submit(
+        event(day(1), ["a", "b"], ["c", "d"], run="r", kind="START", lineage=feeds("a", "c")),
+        event(day(2), ["a", "b"], ["c", "d"], run="r", lineage=feeds("b", "d")),
+    )
+    assert edges(catalog) == {"a>c", "b>d"}

@@ -15,7 +15,8 @@ def writes(at, name, fields, **options):
 
 def changes(catalog, name):
     rows = catalog.sql(
-        "SELECT changes FROM schema_versions JOIN datasets ON id = dataset_id WHERE name = $1 ORDER BY valid_from",
+        "SELECT changes FROM schema_versions JOIN datasets ON id = dataset_id "
+        "WHERE name = $1 ORDER BY valid_from",
         name,
     )
     return [change for row in rows[1:] for change in row[0]]

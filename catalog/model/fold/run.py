@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from catalog.model.fold import rows
 from catalog.model.ids import digest
@@ -156,6 +157,13 @@ def merge_reports(reports: Iterable[RunReport]) -> RunReport:
 def _merge_output(earlier: RunOutput, later: RunOutput) -> RunOutput:
     with_fields = later if later.fields is not None else earlier
     with_flows = later if later.flows or later.constants or earlier.flows is None else earlier
+    if earlier.sources is not None and later.sources is not None:
+        # Unlike other facets, explicit lineage adds up over a run.
+        flows = tuple(dict.fromkeys((*(earlier.flows or ()), *(later.flows or ()))))
+        constants = tuple(sorted({*earlier.constants, *later.constants}))
+        with_flows = later = replace(
+            later, sources=_all_of(earlier.sources, later.sources), flows=flows or None, constants=constants
+        )
     return RunOutput(
         later.name,
         _all_of(earlier.aliases, later.aliases),
