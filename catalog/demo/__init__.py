@@ -37,4 +37,6 @@ def demo_items(today: date) -> Iterator[Item]:
 def _file(path: str, at: datetime, stored_as: str | None = None) -> InputFile:
     options = Options(where=company.WAREHOUSE, at=at, dialect="postgres")
     document = DocumentName(company.ORIGIN, path)
-    return InputFile(company.FOLDER / (stored_as or path), path, document, Documents((), company.ORIGIN), options)
+    return InputFile(
+        company.FOLDER / (stored_as or path), path, document, Documents((), company.ORIGIN), options
+    )

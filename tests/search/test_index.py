@@ -49,8 +49,7 @@ def test_the_index_does_not_depend_on_arrival_order(new_database):
         with Catalog(new_database()) as catalog:
             for items in order:
                 catalog.submit(*items)
-            # A label outlives its last use, but is hidden.
-            outcomes.append([[row for row in rows if "draft" not in row] for rows in contents(catalog)[1:]])
+            outcomes.append(contents(catalog))
     assert all(outcomes[0]) and all(outcome == outcomes[0] for outcome in outcomes)
 
 

@@ -7,11 +7,11 @@ from tests.search.helpers import declare
 
 WORDS = """
     account active address ad agent balance basket batch bill booking budget campaign card cart case channel
-    charge churn city claim click contact contract cost country coupon credit customer daily date debit delivery
-    deposit device discount driver email employee event fee forecast invoice item lead ledger line loan log
-    margin member monthly order page partner pay payment plan price product profit quote rate refund region
-    return revenue review risk route sale salary score seat session shipment shop state status stock store
-    subscription supplier tag tax team ticket trade trip user vendor visit warehouse weekly
+    charge churn city claim click contact contract cost country coupon credit customer daily date debit
+    delivery deposit device discount driver email employee event fee forecast invoice item lead ledger line
+    loan log margin member monthly order page partner pay payment plan price product profit quote rate
+    refund region return revenue review risk route sale salary score seat session shipment shop state
+    status stock store subscription supplier tag tax team ticket trade trip user vendor visit warehouse weekly
 """.split()  # noqa: SIM905
 COMMON = ["customer", "order", "payment", "product", "daily"]
 QUERIES_OF_EACH_KIND = 50

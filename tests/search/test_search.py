@@ -58,6 +58,7 @@ def test_the_name_meant_comes_first(shop):
         "stg.crème_brûlée": ["creme brulee", "CRÈME", "creme brule"],
         "stg.顧客注文明細": ["注文", "顧客 明細", "細", "顧客注文明細"],
         "stg.ЗаказыКлиентов": ["заказы", "клиентв"],
+        "crm.contacts": ["custmer"],
         "stg.categories": ["category"],
         "stg.events_2024": ["events 2024", "evnts_2024"],
         "rpt.cost_by_region": ["cost by region", "region cost", "cost per region"],

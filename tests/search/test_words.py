@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from catalog.store.search.vocabulary import Vocabulary
@@ -40,3 +42,9 @@ def test_a_removed_word_is_gone_from_every_lookup():
     assert vocabulary.starting("sal") == ["sale"]
     assert vocabulary.ending("les") == ["tales"]
     assert list(vocabulary.splits("dailysales", 2)) == []
+
+
+def test_no_character_gives_a_word_that_could_change_a_probe():
+    words = indexed_words(" ".join(map(chr, range(0x20000))))
+    assert len(words) > 1000
+    assert {word for word in words if not word or re.search(r"[\s\x00-/:-`{-\x7f]", word)} == set()

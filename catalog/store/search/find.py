@@ -11,8 +11,8 @@ from catalog.store.search import probes
 from catalog.store.search.hits import Hits, credits
 from catalog.store.search.lanes import Candidate, Catch, Lane, Scope, read_lanes, read_lookalikes
 from catalog.store.search.ranking import RankedHit, rank
-from catalog.store.search.reading import LONG_SHOT, Reading, read_query
-from catalog.store.search.scoring import SAME_LETTERS, score_lookalike, score_name
+from catalog.store.search.reading import LIKELY, LONG_SHOT, Reading, read_query
+from catalog.store.search.scoring import SAME_LETTERS, match_name, score_lookalike, score_name
 from catalog.store.search.spread import add_spread_hits
 from catalog.store.search.texts import SHELVES, Field, Kind, Shelf, Text
 from catalog.store.search.vocabulary import present_vocabulary
@@ -37,7 +37,7 @@ async def search(snapshot: Snapshot, query: str, kinds: Collection[Kind], datase
     limit = BUDGET // len(lanes)
     catches = await read_lanes(snapshot, lanes, scope, limit=limit, per_text=limit // 2)
     truncated = _add(hits, catches, scope, partial(_score, cache(partial(score_name, reading))))
-    if not _names_a_dataset(hits):
+    if not _names_a_dataset(reading, hits):
         truncated |= await add_spread_hits(snapshot, reading, scope, hits)
     if not hits and len(key := key_of(reading.words)) >= 3:
         catch = await read_lookalikes(
@@ -89,5 +89,15 @@ def _add(hits: Hits, catches: list[Catch], scope: Scope, score: Callable[[Candid
     return any(catch.truncated for catch in catches)
 
 
-def _names_a_dataset(hits: Hits) -> bool:
-    return any(hit.kind == Kind.DATASET and hit.score >= SAME_LETTERS for hit in hits.values())
+def _names_a_dataset(reading: Reading, hits: Hits) -> bool:
+    """Typos and word order aside. A dot may lead to a column, so then only the very name counts."""
+    best = max(
+        (hit for hit in hits.values() if hit.kind == Kind.DATASET), key=lambda hit: hit.score, default=None
+    )
+    if best is None or best.score >= SAME_LETTERS:
+        return best is not None
+    field, body = best.best_matches[0]
+    if field != Field.NAME or "." in reading.text:
+        return False
+    match = match_name(reading, Text(Kind.DATASET, field, body))
+    return match.coverage == 1 and min(match.qualities) >= LIKELY

@@ -10,6 +10,7 @@ from catalog.model.times import PRESENT
 from catalog.store.reads.labels import load_labels
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.search.hits import Hit, Match
+from catalog.store.search.scoring import proper_name
 from catalog.store.search.texts import LABEL_KINDS, Field, Kind, Text
 
 # Past this many direct consumers, more make no difference.
@@ -91,13 +92,13 @@ async def _standings(snapshot: Snapshot, hits: Collection[Hit]) -> dict[int, _St
 
 
 def _discount_repeats(ordered: list[RankedHit]) -> None:
-    seen: Counter[tuple[Kind, Field, str | None]] = Counter()
+    seen: Counter[tuple[Kind, Field, str]] = Counter()
     for hit in ordered:
         field, text = hit.matches[0]
         if field not in (Field.NAME, Field.COLUMN):
             continue
         by_column = hit.kind == Kind.COLUMN or field == Field.COLUMN
-        name = hit.kind, field, Text(hit.kind, Field.NAME, text).key
+        name = hit.kind, field, proper_name(Text(hit.kind, Field.NAME, text))
         seen[name] += 1
         if seen[name] > (REPEATS_OF_A_COLUMN if by_column else REPEATS_OF_A_NAME):
             hit.position = hit.position._replace(negative_score=-round(hit.score * REPEAT_DISCOUNT, 3))

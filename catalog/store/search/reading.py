@@ -125,6 +125,9 @@ def _corrections(word: str, vocabulary: Vocabulary) -> list[tuple[Spelling, floa
         return []
     close = vocabulary.near(word, 1)[:CLOSE_CANDIDATES]
     found: list[tuple[Spelling, float]] = [((other,), LONG_SHOT if is_known else ONE_EDIT) for other in close]
+    if not is_known:
+        forms = (form for other in close[:CANDIDATES] for form in _inflections(other) if form in vocabulary)
+        found += [((form,), ONE_EDIT * INFLECTED) for form in forms]
     if not is_known and len(close) < CANDIDATES and len(word) >= (5 if close else 4):
         far = vocabulary.near(word, 2)[: CANDIDATES - len(close)]
         found += [((other,), LONG_SHOT if close else TWO_EDITS) for other in far]

@@ -59,6 +59,11 @@ def _analyse(text: Text) -> _Name:
     return _Name(split(text.body), parts[-1], tails)
 
 
+def proper_name(text: Text) -> str:
+    """The same for `a.daily_sales` and `b.DailySales`."""
+    return key_of(_analyse(text).proper)
+
+
 def score_name(reading: Reading, text: Text) -> float:
     if exactness := _exactness(reading, text):
         return exactness
@@ -80,7 +85,7 @@ def _exactness(reading: Reading, text: Text) -> float:
         return FULL_NAME if text.kind == Kind.DATASET else EXACT
     if text.is_qualified and name.endswith((f".{query}", f"/{query}")):
         # Not by a file's type alone.
-        return EXACT if key_of(_analyse(text).proper) in key_of(reading.words) else 0
+        return EXACT if proper_name(text) in key_of(reading.words) else 0
     return SAME_LETTERS if "".join(reading.words) in _analyse(text).tails else 0
 
 
