@@ -93,7 +93,7 @@ class Report:
             for verb, rows in (("Added", added), ("Ended", ended))
             if rows
         ]
-        changed = self._total.changed or bool(lines)
+        changed = bool(self._total.changed or lines)
         quiet = "Updated what was already there." if changed else "Nothing changed."
         self._conclude({"changed": changed, "added": added, "ended": ended}, lines or [quiet])
 

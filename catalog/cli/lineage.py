@@ -21,7 +21,7 @@ query ($ref: String!, $asOf: DateTime, $depth: Int) {{
   {kind}(ref: $ref, asOf: $asOf) {{
     {direction}(depth: $depth) {{
       lineageEdges(first: 1000) {{ nodes {{ source {{ {fields} }} target {{ {fields} }} evidence }} }}
-      gaps(first: 1000) {{ nodes {{ urn name lineageStatus }} }}
+      gaps {{ urn name lineageStatus }}
     }}
   }}
 }}
@@ -100,7 +100,7 @@ def _summary(walk: Data) -> Data:
         {"source": edge["source"]["urn"], "target": edge["target"]["urn"], "evidence": edge["evidence"]}
         for edge in _edges(walk)
     ]
-    return {"edges": edges, "gaps": walk["gaps"]["nodes"]}
+    return {"edges": edges, "gaps": walk["gaps"]}
 
 
 def _name(node: Data) -> str:
@@ -118,7 +118,10 @@ def _print_walk(root: Data, direction: str, walk: Data, depth: int | None) -> No
     for edge in sorted(_edges(walk), key=lambda edge: (_name(edge[far]).lower(), edge[far]["urn"])):
         nodes[edge[far]["urn"]] = edge[far]
         children.setdefault(edge[near]["urn"], []).append(edge[far]["urn"])
-    gaps = {gap["urn"]: _GAPS.get(gap["lineageStatus"], "may be incomplete") for gap in walk["gaps"]["nodes"]}
+    gaps = {
+        gap["urn"]: _GAPS.get(gap["lineageStatus"], "no column edge says what it reads")
+        for gap in walk["gaps"]
+    }
     names = Counter(map(_name, nodes.values()))
     labels = {}
     for urn, node in nodes.items():
@@ -136,6 +139,6 @@ def _print_walk(root: Data, direction: str, walk: Data, depth: int | None) -> No
     for line in draw(root["urn"], children, labels):
         say(line)
     drawn = {nodes[urn].get("dataset", nodes[urn])["urn"] for urns in children.values() for urn in urns}
-    for gap in walk["gaps"]["nodes"]:
+    for gap in walk["gaps"]:
         if gap["urn"] not in drawn:
             say(f"Gap at {gap['name']}: {gaps[gap['urn']]}")

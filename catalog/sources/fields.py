@@ -1,6 +1,7 @@
 """The fields of a record that a person wrote: keys in any spelling, values in any reasonable form."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import lru_cache
@@ -23,6 +24,7 @@ _FLAGS = dict.fromkeys(("true", "yes", "y", "on", "1", "t", "x"), True) | dict.f
 # What exports write in a cell that has no date, number or flag.
 _NOTHING = frozenset(("null", "none", "nan", "nat", "n/a", "na", "#n/a", "-", "\\n"))
 _COUNT = re.compile(r"\d{1,18}(?=(?:[.,]00?)?$)|\d{1,3}(?:([,._' \xa0\u202f])\d{3}(?:\1\d{3}){0,4})$")
+_EXPONENT = re.compile(r"(\d)(?:[.,](\d{1,17}))?[eE]\+?(\d\d?)")
 _LISTED_NAME = re.compile(r"""(?:"[^"]*"|[^,;|\n])+""")
 
 
@@ -32,7 +34,7 @@ def plain(key: str) -> str:
     >>> plain("Table Name") == plain("tableName") == plain("TABLE_NAME")
     True
     """
-    return "".join(filter(str.isalnum, key.lower()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", key).lower()))
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -129,6 +131,9 @@ class Fields:
         text = self._filled(key)
         if text is None:
             return None
+        # A spreadsheet's exponent is taken only if it has rounded no digit away.
+        if (power := _EXPONENT.fullmatch(text)) and len(power[2] or "") == int(power[3]):
+            return int(power[1] + (power[2] or ""))
         digits = _COUNT.match(text)
         if digits is None or re.fullmatch(r"\d+\.\d{3}", text):
             raise InvalidRecord(f"{key}: {quoted(text)} is not plainly a whole number. Write only digits.")
@@ -211,5 +216,7 @@ def job_name(value: object, namespace: str | None = None) -> JobName:
     if isinstance(value, Mapping):
         fields = Fields(value, _NAME_KEYS, lambda _: None)
         namespace, value = fields.text("namespace") or namespace, fields.text("urn") or fields.text("name")
+    if value is None:
+        raise InvalidRecord("job is missing")
     text = as_text(value, "job")
     return parse_job_urn(text) or JobName(namespace or DEFAULT_NAMESPACE, text)

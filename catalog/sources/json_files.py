@@ -153,7 +153,7 @@ class _Reader:
         passed = window.skip_to(re.compile(rf"{after}\n{indent}(?=\{{)"))
         if not indent or window.position == len(window.text):
             self._item = None
-        last = window.line - (len(passed) - len(passed.rstrip("\n")))
+        last = window.line - passed.count("\n", len(passed.rstrip()))
         skipped = f". Lines {first} to {last} are skipped." if last > first else ""
         return Rejection(place, f"not valid JSON: {cause}{skipped}", kept_text(passed))
 

@@ -9,9 +9,10 @@ from catalog.model.records import Harvest, Item, Notice, Rejection
 from catalog.model.statements import Said, Schema
 from catalog.sources.documents import Documents, printable
 from catalog.sources.fields import Warn
-from catalog.sources.input_file import InputFile
+from catalog.sources.input_file import Format, InputFile
 from catalog.sources.inventory import files as inventory_files
 from catalog.sources.inventory import read_inventory
+from catalog.sources.inventory.reader import SECTION_KEYS
 from catalog.sources.located import Located
 from catalog.sources.options import Options
 
@@ -22,13 +23,13 @@ def _schemas(said: Iterable[Said]) -> Iterator[tuple[str, Schema]]:
             yield normalise(each.subject).name, each.statement
 
 
+def _columns(schema: Schema) -> list[str]:
+    return [field.name for field in schema.fields if not field.nested]
+
+
 def complete_schemas(said: Iterable[Said]) -> dict[str, list[str]]:
     """A partial schema is left out: `*` would expand to only some of the columns."""
-    return {
-        name: [field.name for field in schema.fields if not field.nested]
-        for name, schema in _schemas(said)
-        if schema.complete
-    }
+    return {name: _columns(schema) for name, schema in _schemas(said) if schema.complete}
 
 
 def read_schemas(path: Path, warn: Warn) -> dict[str, list[str]]:
@@ -37,7 +38,7 @@ def read_schemas(path: Path, warn: Warn) -> dict[str, list[str]]:
     documents = Documents([whole], None)
     file = InputFile(whole, place, documents.name(whole, whole.parent), documents, Options())
     try:
-        items = list(inventory_files.read(file) if inventory_files.recognises(file) else _mapped(file))
+        items = list(inventory_files.read(file) if _is_inventory(file) else _mapped(file))
     except InvalidRecord as error:
         raise InvalidRecord(f"{place}: {error}") from None
     said = [each for item in items if isinstance(item, Harvest) for each in item.said]
@@ -46,9 +47,19 @@ def read_schemas(path: Path, warn: Warn) -> dict[str, list[str]]:
             raise InvalidRecord(f"{item.place}: {item.reason}")
         if isinstance(item, Notice):
             warn(f"{item.place}: {item.message}")
+    if file.format is Format.TABLE:
+        # A table of columns that is given as the schema lists them all, with or without types.
+        return {name: _columns(schema) for name, schema in _schemas(said)}
     if partial := [name for name, schema in _schemas(said) if not schema.complete]:
         warn(f"{place}: not used, for lack of column types or of `complete: true`: {', '.join(partial)}")
     return complete_schemas(said)
+
+
+def _is_inventory(file: InputFile) -> bool:
+    """Tables are called `tags` and `owners` too, so those keys do not tell."""
+    return file.format is Format.TABLE or file.holds(
+        lambda record: "datasets" in SECTION_KEYS.among(record) or inventory_files.is_dataset(record)
+    )
 
 
 def _mapped(file: InputFile) -> Iterator[Item]:

@@ -19,8 +19,8 @@ MAX_TITLE_LINES = 30
 _SEPARATORS = ",;\t|"
 _DECLARED_SEPARATOR = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
 _NULLS = frozenset(("NULL", "\\N"))
-# Ruled lines, row counts and comments.
-_DECORATION = re.compile(r"[-+=:\s\x1a]*|\(\d+ rows?(?: affected)?\)|#.*")
+# Ruled lines, row counts, comments and code fences.
+_DECORATION = re.compile(r"[-+=:\s\x1a]*|\(\d+ rows?(?: affected)?\)|#.*|```\w*")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    return ["" if cell in _NULLS else cell for cell in (cell.strip().lstrip("\ufeff") for cell in cells)]
+    return ["" if cell in _NULLS else cell for cell in (cell.strip("\ufeff\0").strip() for cell in cells)]
 
 
 def read_table(lines: Iterator[str], header: Header, file: str) -> Iterator[Found]:
@@ -68,6 +68,8 @@ def read_table(lines: Iterator[str], header: Header, file: str) -> Iterator[Foun
             yield Rejection(place, cells)
         elif cells == names or _is_decoration(cells):
             continue
+        elif len(cells) == 1 < len(names) and " " in cells[0]:
+            yield Rejection(place, "this reads as a note, not a row. Remove it, or start it with #.")
         elif any(cells[len(names) :]):
             yield Rejection(
                 place,

@@ -31,6 +31,7 @@ _ZERO_PATTERNS = (
     (rb"(?:[^\0]\0){2}", "utf-16-le"),
     (rb"(?:\0[^\0]){2}", "utf-16-be"),
 )
+_CONTROL = re.compile(r"\A\0|[\x01-\x08\x0e-\x19]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
@@ -58,7 +59,9 @@ class Text:
 
     @property
     def is_binary(self) -> bool:
-        return "\0" in self.head[:1024].rstrip("\0")
+        """Text may hold a NUL, as fixed-width exports do, but not among other control characters."""
+        start = self.head[:1024]
+        return "\0" in start and _CONTROL.search(start) is not None
 
     def chunks(self) -> Iterator[str]:
         with self._opened() as stream:

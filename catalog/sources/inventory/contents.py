@@ -119,10 +119,11 @@ class Contents:
             by_target.setdefault((identity(edge.target.dataset), edge.job), []).append(edge)
             if edge.job:
                 by_job.setdefault(edge.job, []).append(edge)
+        problems = () if self.whole else ("part of its inventory could not be read",)
         for (_, job), edges in by_target.items():
             flows = tuple(dict.fromkeys(flow for edge in edges if (flow := edge.flow)))
             operation = ", ".join(sorted({edge.operation for edge in edges if edge.operation}))
-            lineage = Lineage(_sources(edges), flows or None, operation=operation or None)
+            lineage = Lineage(_sources(edges), flows or None, operation=operation or None, problems=problems)
             yield edges[0].target.dataset, lineage, job
         for job, edges in by_job.items():
             yield job, JobDatasets(_sources(edges), tuple(sorted({e.target.dataset for e in edges}))), job

@@ -59,7 +59,7 @@ COLUMN_KEYS = Keys(
     terms="term glossary_terms glossary",
     columns="fields nested",
     position="ordinal_position",
-    upstream="upstreams",
+    upstream="upstreams column_upstream",
 )
 _OWNER_KEYS = Keys(name="owner", role="type", email="")
 _TAG_KEYS = Keys(name="tag key", value="")

@@ -17,7 +17,7 @@ MAX_RECORDS = 1_000_000
 def _has_sections(record: Mapping[str, object]) -> bool:
     filled = SECTION_KEYS.among(key for key, value in record.items() if isinstance(value, list | dict))
     if filled & {"datasets", "glossary"}:
-        return not _is_dataset(record) or "datasets" in filled
+        return not is_dataset(record) or "datasets" in filled
     return bool(filled) and len(SECTION_KEYS.among(record)) * 2 > len(record) and not _is_named(record)
 
 
@@ -27,7 +27,7 @@ def _is_named(record: Mapping[str, object]) -> bool:
     )
 
 
-def _is_dataset(record: Mapping[str, object]) -> bool:
+def is_dataset(record: Mapping[str, object]) -> bool:
     """Much else has a name, a kind and a description, so nearly all of its keys must be ours."""
     known = DATASET_KEYS.among(record)
     is_row = rows.is_header(record) and (rows.names_column(record) or len(known) * 4 >= len(record) * 3)
@@ -35,7 +35,7 @@ def _is_dataset(record: Mapping[str, object]) -> bool:
 
 
 def recognises(file: InputFile) -> bool:
-    return file.holds(lambda record: _has_sections(record) or _is_dataset(record), rows.is_header)
+    return file.holds(lambda record: _has_sections(record) or is_dataset(record), rows.is_header)
 
 
 def read(file: InputFile) -> Iterator[Item]:

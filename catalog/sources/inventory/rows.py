@@ -15,7 +15,7 @@ _OF_COLUMN = Keys(
     tags="column_tags",
     terms="column_terms",
     position="ordinal_position column_position column_id sort_order",
-    upstream="column_upstream",
+    column_upstream="",
 )
 _OF_DATASET = Keys(
     description="table_description dataset_description table_comment",
