@@ -115,6 +115,8 @@ def schema_facet(columns):
 def run_events(run, rng):
     output = named(run.output, rng) | {"facets": schema_facet(run.schema) if run.schema else {}}
     if run.drops:
+        # Dropping one partition would leave the dataset there.
+        output["name"] = run.output
         output["facets"]["lifecycleStateChange"] = {"lifecycleStateChange": "DROP"}
     if run.flows:
         fields = {}
