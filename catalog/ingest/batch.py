@@ -20,8 +20,10 @@ from catalog.store.writes.sightings import already_said
 async def write_items(connection: Connection, items: Sequence[Item]) -> Receipt:
     write = Write(connection)
     records = [item for item in items if isinstance(item, Record)]
-    # Two versions of one document would share their arrival time, so only the later counts.
-    harvests = list({(item.document, item.at): item for item in items if isinstance(item, Harvest)}.values())
+    given = [item for item in items if isinstance(item, Harvest)]
+    harvests = [harvest for harvest in given if harvest.at_is_given]
+    # Two versions of one document might both take the arrival time, so only the later counts.
+    harvests += {(each.document, each.at): each for each in given if not each.at_is_given}.values()
     sightings = Sightings(write)
     await _take_in_records(write, sightings, records)
     await take_in_harvests(write, sightings, harvests)

@@ -26,7 +26,7 @@ from catalog.model.statements import (
 from catalog.store.writes import names, sightings
 from catalog.store.writes.sightings import Scope, SightingRow
 from catalog.store.writes.statements import save_statements
-from catalog.store.writes.tasks import Task
+from catalog.store.writes.tasks import tracing_task
 
 
 @lru_cache(maxsize=16384)
@@ -106,9 +106,8 @@ class Sightings:
         scopes |= await sightings.load_scopes(connection, {row.scope_id for row in changed} - scopes.keys())
         for row in changed:
             if scopes[row.scope_id].aspect == "sql":
-                # A file's versions are traced together, as each ends what the one before it wrote.
-                whole = scopes[row.scope_id].subject_kind == "document"
-                write.to_trace.append(Task(row.scope_id) if whole else Task(row.scope_id, row.at, row.at))
+                kind = scopes[row.scope_id].subject_kind
+                write.to_trace.append(tracing_task(row.scope_id, kind, row.at, row.at))
         for scope_id in await self._unsettled(changed, scopes):
             self._mark_stale(scopes[scope_id])
 

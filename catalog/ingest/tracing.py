@@ -122,9 +122,12 @@ class Tracer:
         write = Write(connection, hops=max(task.hops for task in queued))
         sightings = Sightings(write)
         written_before: dict[int, set[DatasetName]] = {}
+        last_at_each_time = {(job.row.scope_id, job.row.at): job for job in jobs}
         for job in jobs:
             if job.speaker.file is None:
                 all_said = _said_by_run(job)
+            elif job is not last_at_each_time[job.row.scope_id, job.row.at]:
+                continue
             else:
                 all_said = _said_by_file(job, written_before.setdefault(job.row.scope_id, set()))
             for said in self._cleaner.all_said(all_said):

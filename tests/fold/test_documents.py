@@ -111,3 +111,13 @@ def test_a_deleted_file_is_withdrawn_unless_most_of_the_folder_went_with_it(cata
     assert len(edges(catalog)) == 5
     read_folder(6)
     assert len(edges(catalog)) == 6
+
+
+def test_tracing_again_keeps_what_a_later_version_withdrew(catalog):
+    def schema(at, *names):
+        return event(at, [], [dataset("a", columns=list(names))])
+
+    catalog.submit(schema(day(1), "x"), sql_file("CREATE VIEW v AS SELECT * FROM a", day(2)))
+    catalog.submit(sql_file("CREATE VIEW w AS SELECT * FROM a", day(4)))
+    catalog.submit(schema(day(3), "x", "y"))
+    assert edges(catalog) == {"a>w"}

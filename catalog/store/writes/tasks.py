@@ -33,6 +33,11 @@ class Traced(NamedTuple):
     problems: list[str]
 
 
+def tracing_task(scope_id: int, subject_kind: str, since: datetime, until: datetime, hops: int = 0) -> Task:
+    """A file's versions are always traced together, as each ends what the one before it wrote."""
+    return Task(scope_id, hops=hops) if subject_kind == "document" else Task(scope_id, since, until, hops)
+
+
 async def enqueue(connection: Connection, kind: TaskKind, tasks: Sequence[Task]) -> None:
     if not tasks:
         return
@@ -77,15 +82,17 @@ async def enqueue_readers(connection: Connection, changed_since: Mapping[int, da
         return
     found = await connection.fetch(
         """
-        SELECT r.scope_id, n.dataset_id FROM dataset_names n,
-        LATERAL (SELECT scope_id FROM sql_reads WHERE name_id = n.id OFFSET 0) r
+        SELECT r.scope_id, n.dataset_id, (SELECT subject_kind FROM scopes WHERE id = r.scope_id)
+        FROM dataset_names n, LATERAL (SELECT scope_id FROM sql_reads WHERE name_id = n.id OFFSET 0) r
         WHERE n.dataset_id = ANY($1)
         """,
         list(changed_since),
     )
-    await enqueue(
-        connection, TaskKind.TRACE, [Task(row[0], changed_since[row[1]], hops=hops) for row in found]
-    )
+    queued = [
+        tracing_task(scope_id, subject_kind, changed_since[dataset_id], PRESENT, hops)
+        for scope_id, dataset_id, subject_kind in found
+    ]
+    await enqueue(connection, TaskKind.TRACE, queued)
 
 
 async def sql_scopes_of(connection: Connection, subject_ids: Collection[int]) -> list[int]:
