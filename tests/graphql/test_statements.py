@@ -1,6 +1,7 @@
 """How a request uses the database: few statements, one snapshot, and a connection that always comes back."""
 
 import asyncio
+import re
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
@@ -49,11 +50,10 @@ def statements_of(catalog, monkeypatch):
     monkeypatch.setattr(catalog.app.state, "database", SimpleNamespace(read=logged_read))
 
     def count(text, **variables):
-        # The driver looks types up the first time that it sees them.
-        for _ in range(2):
-            sent.clear()
-            catalog.query(text, **variables)
-        return len(sent)
+        sent.clear()
+        catalog.query(text, **variables)
+        # On a new connection the driver looks up types, and switches JIT off and on again around that.
+        return sum(not re.search("typeinfo_tree|'jit'", each.query) for each in sent)
 
     return count
 

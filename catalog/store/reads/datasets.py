@@ -25,6 +25,8 @@ _COLUMNS = """d.id, d.namespace, d.name, d.platform, d.aliases, s.kind, s.status
     s.description, s.url, s.properties, s.valid_from, s.lineage_status, s.problems, s.coverage,
     s.transparency"""
 _BY_NAME = Order("datasets", {"d.sort_key": str, "d.id": int})
+# With a plain equality, Postgres may look for a small namespace by reading every dataset in name order.
+_IN_NAMESPACE = f"d.namespace_id = ANY(ARRAY[{{}}.id]) AND {NOT_DROPPED}"
 # Finds the dataset `wanted.id` by index, whatever the planner believes about the tables.
 _EACH_WANTED = f"""unnest($ids::bigint[]) wanted(id),
     LATERAL (SELECT {{}} FROM {DATASETS} WHERE d.id = wanted.id AND {{}} LIMIT 1) found"""
@@ -140,7 +142,8 @@ def by_trust(wanted: DatasetFilter, at: datetime, *, descending: bool) -> Listin
 
 
 def in_namespace(at: datetime) -> Listing[DatasetRecord]:
-    return _where(f"d.namespace_id = parent.id AND {NOT_DROPPED}", at)
+    listing = _where(_IN_NAMESPACE.format("parent"), at)
+    return replace(listing, order=replace(_BY_NAME, within="d.namespace_id"))
 
 
 def with_label(at: datetime) -> Listing[DatasetRecord]:
@@ -175,7 +178,7 @@ def all_namespaces() -> Listing[NamespaceRecord]:
         ) SELECT id FROM hop
     ) place, LATERAL (
         SELECT d.namespace, d.platform FROM {DATASETS}
-        WHERE d.namespace_id = place.id AND {NOT_DROPPED} ORDER BY d.sort_key, d.id LIMIT 1
+        WHERE {_IN_NAMESPACE.format("place")} ORDER BY d.namespace_id LIMIT 1
     ) sample WHERE true"""
     return Listing(
         "place.id, sample.namespace, sample.platform",

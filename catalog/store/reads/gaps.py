@@ -59,17 +59,15 @@ async def _consumers(
     """What reads each source, and whether any column edge says how."""
     rows = await snapshot.fetch(
         f"""
-        SELECT e.source_id, e.target_id, (
+        SELECT e.source_id, array_agg(e.target_id), array_agg((
             SELECT true FROM column_edges c
             WHERE c.target_dataset_id = e.target_id AND c.source_dataset_id = e.source_id
               AND {holds("c", "$since")} LIMIT 1
-        ) FROM edges e WHERE e.source_id = ANY($sources) AND {holds("e", "$since")}
+        ) IS NOT NULL)
+        FROM edges e WHERE e.source_id = ANY($sources) AND {holds("e", "$since")} GROUP BY e.source_id
         """,
         sources=list(sources),
         at=route.at,
         since=route.since,
     )
-    consumers = defaultdict(list)
-    for source, target, by_column in rows:
-        consumers[source].append((target, bool(by_column)))
-    return consumers
+    return defaultdict(list, {row[0]: list(zip(row[1], row[2], strict=True)) for row in rows})

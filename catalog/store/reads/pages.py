@@ -69,6 +69,8 @@ class Order:
     descending: bool = False
     # How many leading keys an index holds, where it does not hold them all.
     indexed: int = 0
+    # A column that is the same in every row. Sorting by it first makes Postgres use the index that it leads.
+    within: str | None = None
 
     def window(self, resumed: bool) -> str:
         keys = list(self.keys)
@@ -80,7 +82,8 @@ class Order:
                 f" AND ({', '.join(keys[: self.indexed])}) {beyond}= ({', '.join(after[: self.indexed])})"
             )
         direction = " DESC" if self.descending else ""
-        return f"{bounds} ORDER BY {', '.join(key + direction for key in keys)} LIMIT $page_size"
+        sorted_by = [self.within, *keys] if self.within else keys
+        return f"{bounds} ORDER BY {', '.join(key + direction for key in sorted_by)} LIMIT $page_size"
 
 
 @dataclass(frozen=True)

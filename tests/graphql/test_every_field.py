@@ -1,0 +1,57 @@
+"""Types only name the attributes of the store's records, so nothing but a query shows that they fit."""
+
+from datetime import timedelta
+
+import pytest
+from graphql import build_schema, get_named_type, is_leaf_type, is_union_type
+
+from catalog.api.graphql.schema import schema
+from catalog.demo import demo_items
+from catalog.model.times import now
+from catalog.sources.openlineage import read_event
+from tests.openlineage_events import sample_events
+from tests.shared import needs_shared
+
+TYPES = build_schema(str(schema))
+LISTS = {
+    name: field
+    for name, field in TYPES.query_type.fields.items()
+    if str(field.type).endswith("Connection!") and name != "search"
+}
+
+
+def everything(kind, expanded=False):
+    """Every field. A node beneath another gives only its id, since it has a list of its own."""
+    kind = get_named_type(kind)
+    if is_leaf_type(kind):
+        return ""
+    if is_union_type(kind):
+        return "{ __typename }"
+    if expanded and kind.interfaces:
+        return "{ id }"
+    expanded = expanded or bool(kind.interfaces) or kind.name in ("LineageEdge", "ColumnEdge")
+    selections = (
+        f"{name}{'(first: 3)' if 'first' in field.args else ''} {everything(field.type, expanded)}"
+        for name, field in kind.fields.items()
+    )
+    return f"{{ {' '.join(selections)} }}"
+
+
+def demo():
+    return demo_items(now().date())
+
+
+def public_events():
+    return (item for event in sample_events() for item in read_event(event, "sample"))
+
+
+@pytest.mark.parametrize("items", [demo, pytest.param(public_events, marks=needs_shared)])
+def test_every_field_resolves(catalog, items):
+    catalog.submit(*items())
+    for name, field in LISTS.items():
+        nodes = everything(get_named_type(field.type).fields["nodes"].type)
+        times = ["", f'asOf: "{now() - timedelta(days=12)}"'] if "asOf" in field.args else [""]
+        for as_of in times:
+            found = catalog.query(f"{{ {name}(first: 40 {as_of}) {{ totalCount nodes {nodes} }} }}")[name]
+            assert len(found["nodes"]) == min(found["totalCount"], 40)
+            assert found["nodes"] or name in ("rejectedEvents", "glossaryTerms"), name
