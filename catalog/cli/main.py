@@ -30,6 +30,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except CatalogError as error:
             raise click.ClickException("\n".join(map(safe, str(error).split("\n")))) from error
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            raise click.ClickException(safe(str(error))) from error
 
 
 @click.group(

@@ -93,6 +93,8 @@ class Fields:
         given = self._given.get(key)
         if given is None:
             return None
+        if len(given) == 1:
+            return given[0][1]
         (chosen, value), *others = sorted(given, key=lambda pair: self._keys.rank(pair[0]))
         for written, other in others:
             if other != value:
@@ -153,11 +155,13 @@ def is_flag(value: object) -> bool:
 
 
 def as_text(value: object, field: str) -> str:
+    if isinstance(value, str) and (text := value.strip()):
+        return text
     if isinstance(value, bool):
         return str(value).lower()
     if is_blank(value) or isinstance(value, Mapping | list | tuple):
         raise InvalidRecord(f"{field}: expected text, found {_describe(value)}")
-    return str(value).strip()
+    return str(value)
 
 
 def as_list(value: object) -> list[object]:

@@ -66,7 +66,7 @@ def _mapped(file: InputFile) -> Iterator[Item]:
     for found in file.records(lambda _: False, "a table and a column"):
         if not isinstance(found, Located):
             yield found
-        elif isinstance(found.value, Mapping):
+        elif isinstance(found.value, Mapping) and not any(isinstance(v, str) for v in found.value.values()):
             yield from read_inventory({"datasets": list(_tables(found.value, ""))}, file.document)
         else:
             raise InvalidRecord(

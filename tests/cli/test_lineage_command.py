@@ -70,7 +70,7 @@ def test_unknown_and_ambiguous_refs_list_names(command, declare):
 
 
 def test_search_says_when_there_is_more_or_nothing(command, declare):
-    declare(datasets=["a.orders", "b.orders"], tags={"orders": "About orders"})
+    declare(datasets=["a.orders", "b.orders"], tags=["orders"])
     assert [hit["kind"] for hit in command.json("search", "orders", "--kind", "tag")] == ["TAG"]
     assert "best 1 of 3" in command("search", "orders", "--limit", "1").stderr
     assert command("search", "zebra").stderr == "Nothing matches.\n"
@@ -95,6 +95,11 @@ def test_sql_prints_what_trace_returns(offline, tmp_path, name, schema):
     result = offline.json("sql", write(tmp_path / "q.sql", STAR), "--schema", write(tmp_path / name, schema))
     assert result == trace(STAR, schema={"stg.a": ["x", "y"]}).to_dict()
     assert len(result["columns"]) == 2
+
+
+def test_a_schema_file_of_another_kind_is_refused(offline, tmp_path):
+    path = write(tmp_path / "run.json", '{"job": "load", "reads": ["a"]}')
+    assert "expected an inventory" in offline("sql", "-", "--schema", path, stdin=STAR, status=1).stderr
 
 
 def test_sql_from_standard_input(offline):

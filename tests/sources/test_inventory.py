@@ -156,8 +156,12 @@ def test_glossary_terms(section):
           Revenue: Money in
           Net revenue: {{definition: Less refunds, parent: Revenue, synonyms: [net sales]}}
     """).clean
-    assert entries(result, "Revenue") == {("description", "", "Money in", None)}
+    assert entries(result, "Revenue") == {
+        ("display_name", "", "Revenue", None),
+        ("description", "", "Money in", None),
+    }
     assert entries(result, "Net revenue") == {
+        ("display_name", "", "Net revenue", None),
         ("description", "", "Less refunds", None),
         ("parent", "", "Revenue", None),
         ("synonym", "net sales", None, None),

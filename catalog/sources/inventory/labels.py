@@ -22,7 +22,9 @@ def read_label(kind: LabelKind, record: object, warn: Warn) -> tuple[LabelName, 
     fields = Fields(record, LABEL_KEYS[kind][0], warn)
     facts: Facts = {(topic, ""): fields.text(key) for key, topic in _SINGLE_FACTS.items() if key in fields}
     facts |= {(Topic.SYNONYM, as_text(word, "synonyms")): None for word in fields.items("synonyms")}
-    return LabelName(kind, fields.required("name")), facts
+    name = fields.required("name")
+    # The declared spelling is the one that is shown.
+    return LabelName(kind, name), facts | {(Topic.DISPLAY_NAME, ""): name}
 
 
 def check_parent(term: LabelName, facts: Facts, known: dict[int, tuple[LabelName, Facts]]) -> None:
