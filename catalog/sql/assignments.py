@@ -17,7 +17,7 @@ def assigned(scope: Scope, target: Source, nodes: Iterable[exp.Expr]) -> Assignm
     found: Assignments = []
     for node in nodes:
         if not isinstance(node, exp.EQ):
-            raise NotImplementedError
+            raise ValueError("not an assignment")
         left = node.this.unnest()
         if isinstance(left, exp.Tuple):
             names = [column_name(scope.context, target, part) for part in left.expressions]

@@ -97,6 +97,7 @@ def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
     for part in parts:
         if ref := ref_of(part.this if isinstance(part, exp.LikeProperty) else part):
             model = context.ledger.table(ref)
+            context.budget.spend(len(model.fields))
             whole = whole and model.complete
             fields |= {each.name.exact: each for each in model.fields}
         elif isinstance(part, exp.Identifier | exp.ColumnDef):
@@ -175,6 +176,7 @@ def _alter_columns(context: Context, table: Table, action: exp.Expr) -> None:
         keys = {each.name.key for each in fields}
         return fields + [each for each in added if each.name.key not in keys]
 
+    context.budget.spend(len(table.fields) + len(table.values))
     added = [_field(context, action)] if isinstance(action, exp.ColumnDef) else _declared(context, action)
     is_drop = isinstance(action, exp.Drop) and action.text("kind").upper() in ("", "COLUMN")
     dropped = {each.name.casefold() for each in items(action, "tables")} if is_drop else set()

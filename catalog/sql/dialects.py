@@ -45,6 +45,7 @@ USING_IN_PLACE = frozenset({"clickhouse", "duckdb", "sqlite"})
 DEFAULT_SCHEMAS = {"tsql": "dbo", "fabric": "dbo", "snowflake": "PUBLIC", "databricks": "default"}
 
 _RELATIVES = {
+    "athena": ("hive",),
     "hive": ("databricks",),
     "postgres": ("redshift",),
     "presto": ("trino",),

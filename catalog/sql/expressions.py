@@ -93,7 +93,7 @@ def _children(scope: Scope, node: exp.Expr) -> Iterator[tuple[exp.Expr, Scope, U
     else:
         yield from ((child, scope, use) for child, use in arguments(node))
         if isinstance(node, exp.Window):
-            yield from ((part, scope, Use.WINDOW) for part in _named_window(node))
+            yield from ((part, scope, Use.WINDOW) for part in _named_window(scope, node))
 
 
 def _binding(scope: Scope, parameters: list[exp.Expr]) -> Scope:
@@ -121,9 +121,10 @@ def method_receiver(scope: Scope, call: exp.Dot) -> exp.Expr | None:
     return exp.Dot.build([column, *fields]) if fields else column
 
 
-def _named_window(window: exp.Window) -> Iterator[exp.Expr]:
-    select = window.parent_select
+def _named_window(scope: Scope, window: exp.Window) -> Iterator[exp.Expr]:
+    select = window.parent_select if window.alias else None
     named = {each.name.casefold(): each for each in items(select, "windows")} if select else {}
+    scope.context.budget.spend(len(named))
     while (base := named.pop(window.alias.casefold(), None)) is not None and isinstance(base, exp.Window):
         yield from (*items(base, "partition_by"), *items(base, "order"))
         window = base

@@ -49,6 +49,7 @@ def insert(scope: Scope, node: exp.Expr) -> Relation:
 
 
 def _inserted(context: Context, node: exp.Expr, table: Table, rows: Relation) -> Assignments:
+    context.budget.spend(len(table.fields) // 8)
     named = table_of(node.this)
     partition = [
         part

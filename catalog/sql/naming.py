@@ -76,7 +76,10 @@ class Naming:
 
     def drop(self, ref: TableRef) -> None:
         if ref.temporary:
-            self._temporaries = {key: other for key, other in self._temporaries.items() if other != ref}
+            name = folded(ref.name)
+            for size in range(len(name)):
+                if self._temporaries.get(name[size:]) == ref:
+                    del self._temporaries[name[size:]]
 
     def renamed(self, old: TableRef, table: exp.Table, dialect: str) -> TableRef | None:
         parts = self._parts(table, dialect)

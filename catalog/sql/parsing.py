@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import chain
 
 from sqlglot import exp
-from sqlglot.dialects import Dialect
 from sqlglot.errors import ParseError
 
+from catalog.sql.backtracking import Backtracking
 from catalog.sql.commands import Opaque, read_command, unread_alteration
 from catalog.sql.dialects import TSQL
 from catalog.sql.functions import has_misplaced_unit
 from catalog.sql.lexer import Kind
-from catalog.sql.limits import MAX_NESTING, MAX_RETRIED_TOKENS, MAX_TOKENS
+from catalog.sql.limits import MAX_NESTING, MAX_RETRIED_TOKENS, MAX_TOKENS, TooComplex
 from catalog.sql.repairs import normalised, repaired
 from catalog.sql.templates import first_branches, without_tags
 from catalog.sql.words import Words, after_brackets, after_name, find, key_at, nesting, phrase, text_of
@@ -21,8 +21,6 @@ _UNDERSTOOD = (
     *(exp.Alter, exp.Cache, exp.Create, exp.Declare, exp.Delete, exp.Insert, exp.Merge),
     *(exp.MultitableInserts, exp.Pivot, exp.Query, exp.TruncateTable, exp.Update, exp.Values),
 )
-# sqlglot backtracks, on some inputs exponentially. An honest parse builds a node or two for each token.
-_NODES_PER_TOKEN = 10
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,7 @@ class StatementParser:
         self._dialects = dialects
         self._routines = routines
         self._failed_tokens = 0
+        self._parser = Backtracking()
 
     def parse(self, tagged: Words) -> Parsed:
         """Raises Opaque, with the reason, for a statement that cannot be read."""
@@ -58,7 +57,9 @@ class StatementParser:
         attempts = ((*form, dialect) for form in _forms(tagged, words) for dialect in self._dialects)
         for form, caveat, dialect in attempts:
             try:
-                return Parsed([_parse(form, dialect)], dialect, caveat)
+                return Parsed([_parse(self._parser, form, dialect)], dialect, caveat)
+            except TooComplex as reason:
+                raise Opaque(f"This statement is not traced: {reason}.") from None
             except Exception as error:  # sqlglot's builders raise whatever they meet on odd input
                 details = error.errors if isinstance(error, ParseError) else []
                 failed_at = failed_at or next((found.get("line") for found in details), None)
@@ -82,13 +83,12 @@ def _forms(tagged: Words, words: Words) -> Iterator[tuple[Words, str | None]]:
         yield normalised(plainer), caveat
 
 
-def _parse(words: Words, dialect: str) -> exp.Expr:
-    if dialect in TSQL and (special := _insert_exec(words, dialect) or _with_output(words, dialect)):
+def _parse(parser: Backtracking, words: Words, dialect: str) -> exp.Expr:
+    if dialect in TSQL and (
+        special := _insert_exec(parser, words, dialect) or _with_output(parser, words, dialect)
+    ):
         return special
-    text = text_of(words)
-    language = Dialect.get_or_raise(dialect)
-    parser = language.parser(max_nodes=1_000 + _NODES_PER_TOKEN * len(words))
-    (tree,) = parser.parse(language.tokenize(text), text)
+    (tree,) = parser.parse(text_of(words), dialect)
     if not isinstance(tree, _UNDERSTOOD) or tree.find(exp.Command):
         raise ParseError("not a statement")
     if any(map(has_misplaced_unit, tree.find_all(exp.DateDiff, exp.DateAdd, exp.TimestampDiff))):
@@ -98,15 +98,15 @@ def _parse(words: Words, dialect: str) -> exp.Expr:
     return tree
 
 
-def _insert_exec(words: Words, dialect: str) -> exp.Expr | None:
+def _insert_exec(parser: Backtracking, words: Words, dialect: str) -> exp.Expr | None:
     """`INSERT t EXEC p` takes rows from a source as unknown as any table function's."""
     at = find(words, {"EXEC", "EXECUTE"})
     if words[0].key != "INSERT" or at == len(words):
         return None
-    return _parse([*words[:at], *phrase("SELECT * FROM [EXEC] ( )", words[at].line)], dialect)
+    return _parse(parser, [*words[:at], *phrase("SELECT * FROM [EXEC] ( )", words[at].line)], dialect)
 
 
-def _with_output(words: Words, dialect: str) -> exp.Expr | None:
+def _with_output(parser: Backtracking, words: Words, dialect: str) -> exp.Expr | None:
     """sqlglot drops or refuses parts of `OUTPUT ... INTO t (a, b)`, so the clause is parsed on its own."""
     start = find(words, {"OUTPUT"})
     if start == len(words) or find(words, {"INSERT", "UPDATE", "DELETE", "MERGE"}) > start:
@@ -115,7 +115,7 @@ def _with_output(words: Words, dialect: str) -> exp.Expr | None:
     if key_at(words, into) == "INTO":
         end = after_name(words, into + 1)
         end = after_brackets(words, end) if key_at(words, end) == "(" else end
-    tree = _parse([*words[:start], *words[end:]], dialect)
+    tree = _parse(parser, [*words[:start], *words[end:]], dialect)
     if end > into:
         line = words[0].line
         insert = [
@@ -124,6 +124,6 @@ def _with_output(words: Words, dialect: str) -> exp.Expr | None:
             *phrase("SELECT", line),
             *words[start + 1 : into],
         ]
-        output = _parse(insert, dialect)
+        output = _parse(parser, insert, dialect)
         tree.set("returning", exp.Returning(expressions=output.expression.expressions, into=output.this))
     return tree

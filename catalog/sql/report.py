@@ -60,6 +60,8 @@ class Reporter:
         return self._texts[id(node)]
 
     def _render(self, node: exp.Expr) -> str | None:
+        if isinstance(node, exp.Column) and all(_is_plain(part) for part in node.parts):  # most are
+            return self._script.templates.restored(".".join(part.name for part in node.parts))
         try:
             copy = node.copy()
             for call in [
@@ -73,3 +75,7 @@ class Reporter:
             return None
         text = self._script.templates.restored(text)
         return text if len(text) <= MAX_EXPRESSION else text[: MAX_EXPRESSION - 1] + "…"
+
+
+def _is_plain(part: exp.Expr) -> bool:
+    return isinstance(part, exp.Identifier) and not part.quoted

@@ -14,7 +14,7 @@ from catalog.sql.report import Reporter
 from catalog.sql.result import KnownTable, TableName, Trace
 from catalog.sql.script import Script
 from catalog.sql.templates import has_marker
-from catalog.sql.writing import tables_read
+from catalog.sql.writing import open_target, tables_read
 
 _DEFINITIONS: dict[type[exp.Expr], Callable[[Context, exp.Expr], None]] = {
     exp.Alter: definitions.alter,
@@ -62,23 +62,33 @@ def _trace_step(context: Context, select_into: TableName | None) -> None:
     found = [context.step.caveat] if context.step.caveat else []
     try:
         _dispatch(context, select_into)
-    except (TooComplex, RecursionError) as error:
-        reason = error if isinstance(error, TooComplex) else "it is nested too deeply"
-        found.append(context.problem(None, f"The columns of this statement are not traced: {reason}."))
-    except Exception as error:  # a tree of a shape that nobody foresaw must not sink the script
-        message = f"The columns of this statement are not traced: unsupported form ({type(error).__name__})."
-        found.append(context.problem(None, message))
-        context.unreadable = context.unreadable or not context.targets
-    if any(
-        has_marker(part.name)
-        for table in context.step.tree.find_all(exp.Table)
-        if trees.ref_of(table)
-        for part in table.parts
-    ):
+    except Exception as error:  # a limit, or a tree of a shape nobody foresaw, must not sink the script
+        found.append(
+            context.problem(None, f"The columns of this statement are not traced: {_reason(error)}.")
+        )
+        _keep_table_lineage(context)
+    tables = filter(trees.ref_of, context.step.tree.find_all(exp.Table))
+    if any(has_marker(part.name) for table in tables for part in table.parts):
         found.append(context.problem(None, "A table's name holds a template, and is kept as written."))
     context.problems += found
     for table in context.targets:
         table.problems.update(found)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    return str(error) if isinstance(error, TooComplex) else f"unsupported form ({type(error).__name__})"
+
+
+def _keep_table_lineage(context: Context) -> None:
+    """For a statement that was cut off before it reached its targets."""
+    tree = context.step.tree
+    written = list(trees.written_tables(tree))
+    if len(written) == 1 and not context.targets:
+        open_target(context, written[0], tables_read(context, [tree], skip=written))
+    elif len(context.targets) < max(1, len(written)):
+        context.unreadable = True
 
 
 def _dispatch(context: Context, select_into: TableName | None) -> None:
