@@ -51,16 +51,23 @@ class PlainModel:
             (at, columns) for at, name, columns in everything if columns and self.node(name) == dataset
         )
 
+    def partial_schemas(self, dataset):
+        runs = [run for run in self.world.runs if run.state != "COMPLETE" and run.schema]
+        return sorted((run.start, run.schema) for run in runs if self.node(run.output) == dataset)
+
     def starred(self, table, hour):
-        schemas = self.complete_schemas(table)
-        in_force = [columns for at, columns in schemas if at <= hour]
-        if schemas:
-            return in_force[-1] if in_force else schemas[0][1]
-        unfinished = [run for run in self.world.runs if run.schema and self.node(run.output) == table]
-        so_far = [run for run in unfinished if run.start <= hour] or [
-            run for run in unfinished if run.start == min(other.start for other in unfinished)
-        ]
-        return {column for run in so_far for column in run.schema}
+        schemas = self.complete_schemas(table) or self.partial_schemas(table)
+        return self.known_columns(table, max(hour, schemas[0][0]), []) if schemas else set()
+
+    def known_columns(self, dataset, hour, mentions):
+        complete = [(at, columns) for at, columns in self.complete_schemas(dataset) if at <= hour]
+        since, columns = complete[-1] if complete else (-1, [])
+        partial = self.partial_schemas(dataset)
+        listed_before = {column for at, names in complete + partial if at < since for column in names}
+        mentioned_before = {column for at, names in mentions if at < since for column in names}
+        listed_since = {column for at, names in partial if since < at <= hour for column in names}
+        mentioned_since = {column for at, names in mentions if since < at <= hour for column in names}
+        return set(columns) | (listed_since | (mentioned_since - mentioned_before)) - listed_before
 
     def view_claims(self, view, hour):
         versions = [(at, views) for at, views in self.world.views if at <= hour]
@@ -75,28 +82,16 @@ class PlainModel:
         return versions[-1] if versions else {}
 
     def columns(self, dataset, hour):
-        schemas = [(at, columns) for at, columns in self.complete_schemas(dataset) if at <= hour]
-        last_complete, present = (schemas[-1][0], set(schemas[-1][1])) if schemas else (-1, set())
-        listed, mentioned = {}, {}
-        for at, columns in schemas:
-            for column in columns:
-                listed.setdefault(column, at)
-        for run in sorted(self.world.runs, key=lambda run: run.start):
-            writes = self.node(run.output) == dataset
-            if writes and run.state != "COMPLETE":
-                for column in run.schema or ():
-                    listed[column] = min(run.start, listed.get(column, run.start))
+        mentions = []
+        for run in self.world.runs:
             for source, column, target in run.flows or ():
-                for name, is_ours in ((column, self.node(source) == dataset), (target, writes)):
-                    if is_ours:
-                        mentioned.setdefault(name, run.start)
-        removed = {column for column, at in listed.items() if at < last_complete}
-        for first_seen in (listed, mentioned):
-            present |= {column for column, at in first_seen.items() if last_complete < at <= hour} - removed
-        if not schemas:
+                ends = ((source, column), (run.output, target))
+                mentions.append((run.start, [name for table, name in ends if self.node(table) == dataset]))
+        present = self.known_columns(dataset, hour, mentions)
+        if not any(at <= hour for at, _ in self.complete_schemas(dataset)):
             for at, views in self.world.views:
                 if at <= hour and dataset in views.values():
-                    present |= set(self.starred(dataset, at))
+                    present |= self.starred(dataset, at)
         return present
 
     def is_dropped(self, dataset, hour):
