@@ -43,7 +43,6 @@ _SQLPLUS_COMMAND = re.compile(
     r"|SET +(?:SERVEROUTPUT|ECHO|DEFINE|FEEDBACK|VERIFY|TIMING))\b(?! *:=).*",
     re.IGNORECASE,
 )
-_END_OF_COPY_DATA = re.compile(r"^\\\.|\Z", re.MULTILINE)
 _CLOSERS = {"[": "]", "(": ")", "{": "}", "<": ">"}
 
 
@@ -152,10 +151,11 @@ class _Lexer:
         return match is not None
 
     def _skip_copy_data(self) -> None:
-        if [word.key for word in self.words[-3:-1]] == ["FROM", "STDIN"]:
-            end = _END_OF_COPY_DATA.search(self.sql, self.at)
-            if end and end.group():
-                self._skip(end.end())
+        if [word.key for word in self.words[-3:-1]] == ["FROM", "STDIN"] and "STDIN" not in self.unclosed:
+            if end := self._after("\n\\.", self.at):
+                self._skip(end)
+            else:
+                self.unclosed.add("STDIN")
 
     def _enclosed(self, opener: str) -> None:
         start = self.at + len(opener)

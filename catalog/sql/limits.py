@@ -18,6 +18,7 @@ MAX_BODY_NESTING = 8  # of quoted routine bodies
 MAX_COLUMNS = 20_000  # in one query's result
 MAX_STATEMENT_WORK = 1_000_000  # columns and edges handled
 MAX_SCRIPT_WORK = 5_000_000
+WORK_PER_EDGE = 8  # an edge in the result is dearer than one passed along
 MAX_EXPRESSION = 2_000  # characters kept of an edge's expression
 
 # sqlglot takes up to 40 frames for each level of nesting, so Python's default would stop it at 25 levels.

@@ -56,12 +56,24 @@ def normalised(words: Words) -> Words:
     if key == "DELETE" and find(words, {"FROM"}, verb) == len(words):
         return [*words[: verb + 1], *phrase("FROM", words[verb].line), *words[verb + 1 :]]
     if key == "MERGE":
-        return _merge_by_name(words)
-    return _without_literal_rows(words) if key == "INSERT" else words
+        return _merge_shorthands(words)
+    return _without_literal_rows(_without_hints(words, verb)) if key == "INSERT" else words
 
 
-def _merge_by_name(words: Words) -> Words:
+def _without_hints(words: Words, insert: int) -> Words:
+    """T-SQL's `INSERT INTO t WITH (TABLOCK) (a, b)`, and DuckDB's `BY POSITION`, which is the default."""
+    end = after_name(words, insert + 1 + (key_at(words, insert + 1) == "INTO"))
+    if keys_at(words, end, "BY", "POSITION"):
+        return [*words[:end], *words[end + 2 :]]
+    if not keys_at(words, end, "WITH", "("):
+        return words
+    return [*words[:end], *words[after_brackets(words, end + 1) :]]
+
+
+def _merge_shorthands(words: Words) -> Words:
     """DuckDB's `INSERT BY NAME` is Spark's `INSERT *`, and `BY POSITION` is the default."""
+    if keys_at(words, len(words) - 2, "REMOVE", "DUPLICATES"):  # Redshift's: every column, by position
+        return [*words[:-2], *phrase("WHEN MATCHED THEN UPDATE", words[-1].line)]
     kept = list(words)
     for at in reversed(range(len(words))):
         if words[at].key in ("INSERT", "UPDATE") and key_at(words, at + 1) == "BY":

@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from catalog.sql.dialects import LATERAL_ALIASES, POSTGRES
+from catalog.sql.dialects import LATERAL_ALIASES, POSTGRES, TSQL
 from catalog.sql.expressions import used_as, value_of
 from catalog.sql.from_clause import add_from, add_joins
 from catalog.sql.functions import function_name
@@ -94,6 +94,8 @@ def _select_item(scope: Scope, node: exp.Expr) -> Relation:
         return Relation(
             context.opaque(node, "a script, APPLY or COLUMNS makes an unknown set of columns").items
         )
+    if context.dialect in TSQL and isinstance(node, exp.EQ) and node.this.is_string:  # 'alias' = value
+        return Relation((Column(plain_name(node.this.name), value_of(scope, node.expression)),))
     name = _output_name(scope, node)
     if scope.aliases_first and isinstance(node, exp.Alias) and name and name.key in scope.aliases:
         return Relation((Column(name, scope.aliases[name.key]()),))

@@ -7,6 +7,7 @@ from sqlglot import exp
 from catalog.sql.context import Context
 from catalog.sql.dialects import POSTGRES
 from catalog.sql.ledger import Table
+from catalog.sql.limits import WORK_PER_EDGE
 from catalog.sql.relations import Column, Item, Name, Relation, Rest, aligned, leading, shown
 from catalog.sql.result import TableName
 from catalog.sql.scope import column_value
@@ -69,7 +70,7 @@ def forget(context: Context, table: Table) -> bool:
 
 def write(context: Context, table: Table, assignments: Assignments, shaping: Value) -> None:
     for name, value in assignments:
-        context.budget.spend(1 + len(value.links))
+        context.budget.spend(1 + WORK_PER_EDGE * len(value.links))
         table.add(name, value)
     table.shaping = context.merged((table.shaping, shaping))
 
