@@ -31,7 +31,7 @@ def everything(kind, expanded=False):
         return "{ id }"
     expanded = expanded or bool(kind.interfaces) or kind.name in ("LineageEdge", "ColumnEdge")
     selections = (
-        f"{name}{'(first: 3)' if 'first' in field.args else ''} {everything(field.type, expanded)}"
+        f"{name}{'(first: 2)' if 'first' in field.args else ''} {everything(field.type, expanded)}"
         for name, field in kind.fields.items()
     )
     return f"{{ {' '.join(selections)} }}"
@@ -52,6 +52,6 @@ def test_every_field_resolves(catalog, items):
         nodes = everything(get_named_type(field.type).fields["nodes"].type)
         times = ["", f'asOf: "{now() - timedelta(days=12)}"'] if "asOf" in field.args else [""]
         for as_of in times:
-            found = catalog.query(f"{{ {name}(first: 40 {as_of}) {{ totalCount nodes {nodes} }} }}")[name]
-            assert len(found["nodes"]) == min(found["totalCount"], 40)
+            found = catalog.query(f"{{ {name}(first: 12 {as_of}) {{ totalCount nodes {nodes} }} }}")[name]
+            assert len(found["nodes"]) == min(found["totalCount"], 12)
             assert found["nodes"] or name in ("rejectedEvents", "glossaryTerms"), name

@@ -129,3 +129,10 @@ def test_nesting_that_multiplies_is_stopped(catalog):
     catalog.submit(*(note(f"t{n}", owner="team") for n in range(100)))
     text = on_dataset("owners { datasets { nodes {" * 5 + "name" + "} } }" * 5)
     assert error_of(catalog, text)[0] == "LIMIT_EXCEEDED"
+
+
+def test_a_large_answer_within_the_limits_is_whole(catalog):
+    catalog.submit(*(note(f"t{n}", owner="team") for n in range(100)))
+    found = catalog.query("{ datasets { nodes { owners { datasets { nodes { name kind } } } } } }")
+    inner = [each["owners"][0]["datasets"]["nodes"] for each in found["datasets"]["nodes"]]
+    assert [len({each["name"] for each in nodes}) for nodes in inner] == [100] * 100

@@ -146,6 +146,7 @@ def test_a_lost_connection_is_reported_as_unavailable(catalog, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(Snapshot, "fetch", lose_connection)
-        reply = ask(catalog, "{ datasets { totalCount } }")
-    assert reply["errors"][0]["extensions"]["code"] == "UNAVAILABLE"
+        reply = catalog.http.post("/graphql", json={"query": "{ datasets { totalCount } }"})
+    assert (reply.status_code, reply.json()["errors"][0]["extensions"]["code"]) == (503, "UNAVAILABLE")
+    assert "retry-after" in reply.headers
     assert catalog.query("{ datasets { totalCount } }") == {"datasets": {"totalCount": 0}}

@@ -6,8 +6,6 @@ from typing import Any
 from graphql import GraphQLError
 
 from catalog.model.errors import AmbiguousRef, CatalogError
-from catalog.model.secrets import redact_text
-from catalog.store.database import DatabaseUnavailable
 
 PARSE_FAILED = "GRAPHQL_PARSE_FAILED"
 VALIDATION_FAILED = "GRAPHQL_VALIDATION_FAILED"
@@ -37,6 +35,4 @@ def format_error(error: GraphQLError) -> dict[str, Any]:
         }
     if isinstance(cause, AmbiguousRef):
         shown["extensions"]["matches"] = cause.matches
-    if isinstance(cause, DatabaseUnavailable):
-        shown["message"] = redact_text(error.message)
     return shown

@@ -4,16 +4,20 @@ A batched field is resolved once for all the objects at its place in the query. 
 statements depends on the query and not on the results, and no two reads ever overlap on the connection.
 """
 
+import asyncio
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from inspect import isawaitable
-from typing import Any, TypeAlias
+from itertools import chain
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 from graphql import (
     GraphQLField,
-    GraphQLLeafType,
     GraphQLList,
     GraphQLObjectType,
+    GraphQLOutputType,
     GraphQLResolveInfo,
     Undefined,
     get_argument_values,
@@ -34,14 +38,24 @@ from catalog.store.reads.snapshot import Allowance
 BATCHED = "batched"
 
 _Info: TypeAlias = "GraphQLResolveInfo[Any]"
-_ValuesByParent: TypeAlias = dict[int, Any]
+_TEXT = (str, msgspec.Raw)
+# A larger answer is shaped in a thread, so that other requests are served meanwhile.
+_VALUES_SHAPED_INLINE = 20_000
+
+
+class _Place(NamedTuple):
+    """One field at one place in the query, and its value for any parent there."""
+
+    type: GraphQLOutputType
+    info: _Info
+    value_of: Callable[[Any], Any]
 
 
 class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        # By place in the query. graphql-core caches the list of details for each place.
-        self._resolved: dict[int, _ValuesByParent] = {}
+        # By the id of the list of details, which graphql-core makes once for each place.
+        self._places: dict[int, _Place] = {}
         self._values = Allowance(MAX_VALUES, "values in its answer")
         self._text = Allowance(MAX_TEXT, "characters in its answer")
 
@@ -49,92 +63,85 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
         return super().execute_operation(serially=True)
 
     def execute_field(
-        self,
-        parent_type: GraphQLObjectType,
-        source: Any,
-        details: FieldDetailsList,
-        path: Path,
-        position: Any,
+        self, parent_type: GraphQLObjectType, source: Any, details: FieldDetailsList, path: Path, _: Any
     ) -> Any:
         if path.prev is None:
             return self._execute_root_field(parent_type, source, details, path)
-        if id(details) in self._resolved:
-            return self._shape(parent_type, source, details, path)
-        return super().execute_field(parent_type, source, details, path, position)
-
-    def complete_leaf_value(self, return_type: GraphQLLeafType, result: Any) -> Any:  # type: ignore[override]
-        if isinstance(result, str | msgspec.Raw):
-            self._text.left -= len(result)
-        return super().complete_leaf_value(return_type, result)
+        return self._shape(source, details, path)
 
     async def _execute_root_field(
         self, root_type: GraphQLObjectType, root: Any, details: FieldDetailsList, path: Path
     ) -> Any:
-        field = self._field(root_type, details)
+        self._places.clear()
+        values_left = self._values.left
         try:
             await self._resolve(root_type, [root], details, path)
-            answer = self._shape(root_type, root, details, path)
+            if values_left - self._values.left > _VALUES_SHAPED_INLINE:
+                answer = await asyncio.to_thread(self._shape, root, details, path)
+            else:
+                answer = self._shape(root, details, path)
             self._text.spend(0)
         except Exception as error:
-            self.handle_field_error(error, field.type, details, path)
+            self.handle_field_error(error, self._field(root_type, details).type, details, path)
             return None
-        finally:
-            self._resolved.clear()
         return answer
 
-    def _shape(
-        self, parent_type: GraphQLObjectType, source: Any, details: FieldDetailsList, path: Path
-    ) -> Any:
-        field = self._field(parent_type, details)
-        value = self._resolved[id(details)][id(source)]
+    def _shape(self, source: Any, details: FieldDetailsList, path: Path) -> Any:
+        field_type, info, value_of = self._places[id(details)]
         try:
-            return self.complete_value(
-                field.type, details, self._info(parent_type, details, path), path, value, None
-            )
+            value = value_of(source)
+            if isinstance(value, _TEXT):
+                self._text.left -= len(value)
+            return self.complete_value(field_type, details, info, path, value, None)
         except Exception as error:
-            self.handle_field_error(error, field.type, details, path)
+            self.handle_field_error(error, field_type, details, path)
             return None
 
     async def _resolve(
         self, parent_type: GraphQLObjectType, parents: list[Any], details: FieldDetailsList, path: Path
     ) -> None:
         """Resolve one field, and all that is selected beneath it, for parents that may repeat."""
-        field = self._field(parent_type, details)
-        is_leaf = is_leaf_type(get_named_type(field.type))
         self._values.spend(len(parents))
-        if is_leaf and _is_attribute(field) and not _is_list(field):
-            return
-        info = self._info(parent_type, details, path)
-        distinct = list({id(parent): parent for parent in parents}.values())
+        field = self._field(parent_type, details)
+        info = self.build_resolve_info(field, [each.node for each in details], parent_type, path)
         try:
-            values = await self._call(field, distinct, details, info)
+            value_of = await self._values_of(field, parents, details, info)
         except Exception as error:
             raise located_error(error, info.field_nodes, path.as_list()) from error
-        resolved = self._resolved[id(details)] = dict(zip(map(id, distinct), values, strict=True))
-        children = [resolved[id(parent)] for parent in parents]
+        self._places[id(details)] = _Place(field.type, info, value_of)
+        children: Iterable[Any] = map(value_of, parents)
         if _is_list(field):
-            self._values.spend(sum(len(items) for items in children if items))
-            children = [item for items in children if items for item in items]
-        if not is_leaf:
+            lists = [items for items in children if items]
+            self._values.spend(sum(map(len, lists)))
+            children = list(chain.from_iterable(lists))
+            self._text.spend(sum(len(item) for item in children if isinstance(item, _TEXT)))
+        if not is_leaf_type(get_named_type(field.type)):
             for child_type, objects in self._by_type(field, children, info).items():
                 for selected in self.collect_subfields(child_type, details).grouped_field_set.values():
                     await self._resolve(child_type, objects, selected, path)
 
-    async def _call(
+    async def _values_of(
         self, field: GraphQLField, parents: list[Any], details: FieldDetailsList, info: _Info
-    ) -> list[Any]:
-        assert field.resolve
+    ) -> Callable[[Any], Any]:
+        definition = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
+        if definition and definition.is_basic_field and is_leaf_type(get_named_type(field.type)):
+            return attrgetter(definition.python_name)
         arguments = get_argument_values(field, details[0].node, self.variable_values)
         check_arguments(arguments)
-        definition = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
+        assert field.resolve
+        distinct = {id(parent): parent for parent in parents}
         if definition and definition.metadata.get(BATCHED):
-            return list(await _settled(field.resolve(parents, info, **arguments)))
-        values = [await _settled(field.resolve(parent, info, **arguments)) for parent in parents]
-        # Introspection yields views whose items are made afresh each time, and so have no lasting id.
-        return [value if value is None else list(value) for value in values] if _is_list(field) else values
+            values = await _settled(field.resolve(list(distinct.values()), info, **arguments))
+        else:
+            values = [await _settled(field.resolve(each, info, **arguments)) for each in distinct.values()]
+        if _is_list(field):
+            # Introspection gives views whose items are made afresh each time, and so have no lasting id.
+            values = [value if value is None else list(value) for value in values]
+        by_parent = dict(zip(distinct, values, strict=True))
+        return lambda parent: by_parent[id(parent)]
 
     def _by_type(
-        self, field: GraphQLField, values: list[Any], info: _Info
+        self, field: GraphQLField, values: Iterable[Any], info: _Info
     ) -> dict[GraphQLObjectType, list[Any]]:
         objects = [v for v in values if v is not None and v is not Undefined and not isinstance(v, Exception)]
         declared: Any = get_named_type(field.type)
@@ -150,15 +157,6 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
         field = self.schema.get_field(parent_type, details[0].node.name.value)
         assert field
         return field
-
-    def _info(self, parent_type: GraphQLObjectType, details: FieldDetailsList, path: Path) -> _Info:
-        nodes = [each.node for each in details]
-        return self.build_resolve_info(self._field(parent_type, details), nodes, parent_type, path)
-
-
-def _is_attribute(field: GraphQLField) -> bool:
-    definition = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
-    return definition is not None and definition.is_basic_field
 
 
 def _is_list(field: GraphQLField) -> bool:

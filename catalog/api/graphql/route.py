@@ -14,7 +14,7 @@ from catalog.api.bodies import json_body
 from catalog.api.graphql.context import Context
 from catalog.api.graphql.errors import format_error
 from catalog.api.graphql.schema import schema
-from catalog.api.replies import json_reply
+from catalog.api.replies import RETRY_AFTER_SECONDS, json_reply
 from catalog.model.errors import CatalogError, LimitExceeded
 from catalog.store.database import DatabaseUnavailable
 from catalog.store.reads.snapshot import Snapshot
@@ -48,10 +48,12 @@ async def _answer(request: Request) -> Response:
         return _refusal(400, error.as_http_error_reason(), CatalogError.code)
     except InvalidOperationTypeError:
         return _refusal(400, "Only queries are supported.", CatalogError.code)
-    except DatabaseUnavailable as error:
-        return _refusal(503, "The database is unavailable. Try again shortly.", error.code)
-    errors = {"errors": [format_error(error) for error in result.errors]} if result.errors else {}
-    return json_reply({"data": result.data, **errors})
+    except DatabaseUnavailable:
+        return _unavailable()
+    errors = [format_error(error) for error in result.errors or ()]
+    if any(error["extensions"]["code"] == DatabaseUnavailable.code for error in errors):
+        return _unavailable()
+    return json_reply({"data": result.data, "errors": errors} if errors else {"data": result.data})
 
 
 async def _read_operation(request: Request) -> Operation:
@@ -68,6 +70,12 @@ async def _read_operation(request: Request) -> Operation:
     if not operation.query:
         raise HTTPException(400, "The query is empty.")
     return operation
+
+
+def _unavailable() -> Response:
+    reply = _refusal(503, "The database is unavailable. Try again shortly.", DatabaseUnavailable.code)
+    reply.headers["Retry-After"] = str(RETRY_AFTER_SECONDS)
+    return reply
 
 
 def _refusal(status: int, message: str, code: str) -> Response:
