@@ -25,6 +25,8 @@ class Binder:
 
     def bind(self, tree: exp.Expr, dialect: str, trigger_table: exp.Table | None) -> tuple[exp.CTE, ...]:
         """Returns the statement's CTEs, by number."""
+        if dialect == "redshift":
+            _restore_joined_tables(tree)
         ctes = tuple(tree.find_all(exp.CTE))
         for number, each in enumerate(ctes):
             each.meta[trees.CTE] = number
@@ -140,9 +142,30 @@ def _may_be_cte(table: exp.Table, dialect: str) -> bool:
     return not is_target or (dialect in TSQL and not isinstance(node.parent, exp.Insert))
 
 
+def _has_join_keys(item: exp.Expr) -> bool:
+    join = item.parent
+    return isinstance(join, exp.Join) and any(
+        each.find(exp.Identifier) for each in (*items(join, "on"), *items(join, "using"))
+    )
+
+
+def _restore_joined_tables(tree: exp.Expr) -> None:
+    """In `sales.sales JOIN sales.items ON ...`, sqlglot takes the second for an array inside the first."""
+    for unnest in list(tree.find_all(exp.Unnest)):
+        path = unnest.expressions[0]
+        if isinstance(path, exp.Column) and path.table and _has_join_keys(unnest):
+            names = [name for alias in items(unnest, "alias") for name in alias.iter_expressions()]
+            alias = exp.TableAlias(this=names[0]) if names else None
+            unnest.replace(
+                exp.Table(this=path.this, db=path.args["table"], catalog=path.args.get("db"), alias=alias)
+            )
+
+
 def _is_nested_array(table: exp.Table, dialect: str) -> bool:
     """`FROM o.items`, where `o` is a row of this query or of one that it is a value in."""
     if dialect not in ("bigquery", "redshift") or not table.db or table.meta_get("quoted_table"):
+        return False
+    if dialect == "redshift" and _has_join_keys(table):
         return False
     first = table.parts[0].name.casefold()
     select = table.parent_select

@@ -6,7 +6,7 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel
 
 from catalog.sql.context import Context
-from catalog.sql.dialects import MYSQL, TSQL
+from catalog.sql.dialects import HIVE, MYSQL, TSQL
 from catalog.sql.from_clause import renamed
 from catalog.sql.ledger import Field, Table
 from catalog.sql.naming import TableRef
@@ -63,7 +63,8 @@ def fill(
         stated = {each.name.key: each for each in declared}
         fields = [stated.pop(name.key, Field(name)) for name, _ in assignments]
         whole = len(assignments) == len(rows.items)
-        context.ledger.define(table, kind, [*stated.values(), *fields], whole)
+        fields = _partitions_last(context, definition or query, [*stated.values(), *fields])
+        context.ledger.define(table, kind, fields, whole)
     write(context, table, assignments, rows.shaping)
     table.rests += rows.rests if table.temporary else []
 
@@ -109,7 +110,19 @@ def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
         table.problems.add(
             context.problem(node, "A temporary table is filled from a file, which is not traced.")
         )
+    columns = _partitions_last(context, node, columns)
     context.ledger.define(table, node.text("kind").upper(), columns, whole and bool(columns))
+
+
+def _partitions_last(context: Context, node: exp.Expr, fields: list[Field]) -> list[Field]:
+    """Hive and Spark move partition columns to the end, except in Delta and Iceberg tables."""
+    options = {type(item): item for item in properties_of(node)}
+    partitioning, using = options.get(exp.PartitionedByProperty), options.get(exp.FileFormatProperty)
+    stored_as = using.name.lower() if using else "delta" if context.dialect == "databricks" else ""
+    if context.dialect not in HIVE or partitioning is None or stored_as in ("delta", "iceberg"):
+        return fields
+    places = {part.name.casefold(): at for at, part in enumerate(partitioning.this.expressions)}
+    return sorted(fields, key=lambda each: places.get(each.name.key, -1))
 
 
 def _declared(context: Context, schema: exp.Expr) -> list[Field]:

@@ -32,6 +32,8 @@ class Word(NamedTuple):
 
 
 TEMPLATE = r"\{\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}\}|\$\{[^{}]*\}|\$\(\w+\)|%\(\w+\)[sd]|\{[A-Za-z_][\w.]*\}"
+# As in '{{ var('x') }}', where the inner quotes do not end the string.
+TEMPLATE_CALL = r"\{\{ *[\w.]++ *[(\[|][^{}\n]*\}\}"
 _BACKSLASHES = MYSQL | HIVE | {"bigquery", "clickhouse", "redshift", "snowflake"}
 _NESTED_COMMENTS = POSTGRES | TSQL | {"clickhouse", "databricks", "duckdb", "spark"}
 _COMMENT_MARK = re.compile(r"/\*|\*/")
@@ -76,7 +78,7 @@ def _pattern(dialect: str) -> re.Pattern[str]:
 @cache
 def _rest_of_quote(closer: str, backslashes: bool) -> re.Pattern[str]:
     mark, first = re.escape(closer), re.escape(closer[0])
-    plain = rf"[^{first}\\]++|\\." if backslashes else rf"[^{first}]++"
+    plain = rf"{TEMPLATE_CALL}|\{{|" + (rf"[^{first}{{\\]++|\\." if backslashes else rf"[^{first}{{]++")
     own = f"{mark}{mark}" if len(closer) == 1 else f"(?!{mark}){first}"
     return re.compile(rf"(?:{plain}|{own})*+{mark}", re.DOTALL)
 

@@ -2,10 +2,10 @@
 
 import re
 
-from catalog.sql.lexer import TEMPLATE, Kind, Word
+from catalog.sql.lexer import TEMPLATE, TEMPLATE_CALL, Kind, Word
 from catalog.sql.words import Words, key_at
 
-_TEMPLATE = re.compile(TEMPLATE)
+_INSIDE_QUOTES = {Kind.QUOTED: re.compile(TEMPLATE), Kind.STRING: re.compile(TEMPLATE_CALL)}
 _MARKER = re.compile(r"tpl__(\d+)__", re.IGNORECASE)
 _BEFORE_A_VALUE = frozenset(
     {*"(,=<>+-*/|[", "AND", "BETWEEN", "BY", "ELSE", "FROM", "IN", "INTO", "JOIN", "LIKE", "LIMIT", "NOT"}
@@ -25,8 +25,8 @@ class Templates:
         for word in _with_sigils_joined(words):
             if word.kind is Kind.TEMPLATE:
                 word = word._replace(text=self._marker(word.text))
-            elif word.kind is Kind.QUOTED:
-                word = word._replace(text=_TEMPLATE.sub(lambda match: self._marker(match.group()), word.text))
+            elif pattern := _INSIDE_QUOTES.get(word.kind):
+                word = word._replace(text=pattern.sub(lambda match: self._marker(match.group()), word.text))
             marked.append(word)
         return marked
 
