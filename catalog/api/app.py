@@ -7,7 +7,7 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 
 from catalog.api.bodies import BoundedBodies
-from catalog.api.graphql.route import graphql_route
+from catalog.api.graphql.route import BODY_LIMITS, graphql_route
 from catalog.api.loopback import LoopbackOnly
 from catalog.api.replies import ERROR_HANDLERS
 from catalog.api.rest import events, health, private
@@ -33,7 +33,7 @@ def create_app(database_url: str, rules: NameRules | None = None) -> Starlette:
         routes=[graphql_route(), *health.ROUTES, *events.ROUTES, *private.ROUTES],
         middleware=[
             Middleware(LoopbackOnly),
-            Middleware(BoundedBodies, limits=events.BODY_LIMITS | private.BODY_LIMITS),
+            Middleware(BoundedBodies, limits=BODY_LIMITS | events.BODY_LIMITS | private.BODY_LIMITS),
         ],
         exception_handlers=ERROR_HANDLERS,
         lifespan=lifespan,

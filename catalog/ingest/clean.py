@@ -9,7 +9,16 @@ from msgspec.structs import replace
 from catalog.ingest.rules import NameRules, check_name
 from catalog.model.errors import InvalidRecord
 from catalog.model.fold.annotations import LABEL_KINDS
-from catalog.model.names import DatasetName, JobName, LabelName, RunName, Subject, normalise, parse_job_urn
+from catalog.model.names import (
+    DatasetName,
+    JobName,
+    LabelName,
+    RunName,
+    Subject,
+    normalise,
+    parse_dataset_urn,
+    parse_job_urn,
+)
 from catalog.model.namespaces import normalise_namespace
 from catalog.model.records import Check, Harvest, Item, JobEvent, Measurement, Record, RunUpdate
 from catalog.model.secrets import redact_sql
@@ -82,6 +91,9 @@ class Cleaner:
         named = self._rules.dataset(written)
         return named.name if named else None
 
+    def job(self, written: JobName) -> JobName | None:
+        return self._rules.job(written)
+
     def _names(self, written: Iterable[DatasetName]) -> tuple[DatasetName, ...]:
         return tuple(sorted({name for each in written if (name := self.name(each))}))
 
@@ -132,6 +144,9 @@ class Cleaner:
     def _entry(self, entry: Entry, subject: Subject) -> Entry | None:
         if entry.topic in LABEL_KINDS:
             check_name(entry.key, f"the name of the {entry.topic}")
+        elif entry.topic is Topic.SUCCESSOR and (written := parse_dataset_urn(entry.value or "")):
+            successor = self.name(written)
+            return replace(entry, value=successor.urn) if successor else None
         elif entry.topic is Topic.KIND and entry.value not in DatasetKind.__members__:
             raise InvalidRecord(f"{entry.value!r} is not a kind of dataset")
         elif entry.topic is Topic.DEPENDS_ON:

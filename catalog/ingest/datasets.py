@@ -14,11 +14,11 @@ from catalog.model.fold.presence import drop_times
 from catalog.model.fold.renames import carried_over, renamed_from
 from catalog.model.fold.replay import Sighting
 from catalog.model.fold.schema import Mention
-from catalog.model.statements import JobDatasets, Lineage
+from catalog.model.statements import JobDatasets, Lineage, Veto
 from catalog.model.times import BEGINNING
 from catalog.store.database import Connection
 from catalog.store.writes import names
-from catalog.store.writes.dependents import renamed_to
+from catalog.store.writes.dependents import renamed_to, was_renamed
 from catalog.store.writes.differences import Difference, replace_rows, stored_rows
 from catalog.store.writes.sightings import Scope, load_sightings, save_rests
 
@@ -50,7 +50,7 @@ async def resolver_for(connection: Connection, sightings: Iterable[Sighting]) ->
     statements = {
         seen.statement_id: seen.statement
         for seen in sightings
-        if isinstance(seen.statement, Lineage | JobDatasets)
+        if isinstance(seen.statement, Lineage | JobDatasets | Veto)
     }
     chosen = await names.chosen_names(
         connection, {name.id for statement in statements.values() for name in datasets_in(statement)}
@@ -64,7 +64,7 @@ async def _load(
     """An id that was merged into another dataset yields nothing, so its rows are removed."""
     members = await names.names_of_datasets(connection, dataset_ids)
     heard = await load_sightings(
-        connection, members, ["lineage", "schema", "presence", "annotation", "aliases"]
+        connection, members, ["lineage", "veto", "schema", "presence", "annotation", "aliases"]
     )
     given = {
         name_id: DatasetInput(each.name, [])
@@ -114,9 +114,19 @@ async def _write_the_rest(
     folded = []
     for given, lineage in loaded:
         given.sightings += await _inherited(connection, lineage, {lineage.target_id})
-        folded.append(fold_dataset(given, lineage))
+        folded.append(fold_dataset(given, lineage, await write.redirects()))
     await _write_datasets(write, dataset_ids, folded)
     await save_rests(connection, scopes, {key: rest for each in folded for key, rest in each.rests.items()})
+
+
+async def annotations_of(connection: Connection, dataset_id: int) -> list[Sighting]:
+    """What was said under any of its names, and what it took over in a rename."""
+    if await was_renamed(connection, dataset_id):
+        ((given, lineage),), _ = await _load(connection, [dataset_id])
+        return [*given.sightings, *await _inherited(connection, lineage, {dataset_id})]
+    members = await names.names_of_datasets(connection, [dataset_id])
+    heard = await load_sightings(connection, members, ["annotation"])
+    return list(chain.from_iterable(heard.by_subject.values()))
 
 
 async def _inherited(connection: Connection, lineage: FoldedLineage, visited: set[int]) -> list[Sighting]:

@@ -18,13 +18,19 @@ from catalog.store.writes.statements import load_statements
 _HOW_TO_FORCE = "nothing was removed; if that is intended, ingest it again with --allow-removals"
 
 
-async def take_in_harvests(write: Write, sightings: Sightings, harvests: Sequence[Harvest]) -> None:
+async def take_in_harvests(
+    write: Write, sightings: Sightings, harvests: Sequence[Harvest]
+) -> set[DocumentName]:
+    """Returns the documents that said something new."""
+    changed = set()
     everything = [(harvest, said) for harvest in harvests for said in (*harvest.said, _listing_of(harvest))]
     latest = await latest_sightings(write.connection, {scope_id_of(said) for _, said in everything})
     for harvest, said in everything:
         at = _time_of(said, harvest, latest.get(scope_id_of(said)), write.arrived_at)
         if at is not None:
             sightings.add(said, at, stated_at=said.at or harvest.at)
+            changed.add(harvest.document)
+    return changed
 
 
 def _listing_of(harvest: Harvest) -> Said:
@@ -50,7 +56,7 @@ def _time_of(
         return stated or arrived_at
     if given and said.at is None:
         return given
-    if latest.statement_id == digest(said.statement):
+    if (latest.statement_id, latest.replaces) == (digest(said.statement), said.replaces):
         return stated if stated and stated != latest.stated_at and stated > latest.at else None
     # A file can be edited without its `last_seen` or commit time moving on. The edit must still win,
     # unless it is dated before the date of the version that it would replace.

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from catalog.model.fold.curation import Redirects
 from catalog.model.names import DatasetName
 from catalog.model.records import Receipt
 from catalog.model.times import now
 from catalog.store.database import Connection
 from catalog.store.writes.differences import Difference
+from catalog.store.writes.names import load_redirects
 from catalog.store.writes.tasks import Task
 
 
@@ -44,6 +46,12 @@ class Write:
     added: Counter[str] = field(default_factory=Counter)
     ended: Counter[str] = field(default_factory=Counter)
     rows_changed: int = 0
+    known_redirects: Redirects | None = None
+
+    async def redirects(self) -> Redirects:
+        if self.known_redirects is None:
+            self.known_redirects = await load_redirects(self.connection)
+        return self.known_redirects
 
     def count(
         self, difference: Difference[Any], what: str | None = None, key: Callable[[Any], Hashable] = id

@@ -3,12 +3,14 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple, Self
 
 from catalog.ingest.batch import sql_scopes_in, write_items
 from catalog.ingest.clean import Cleaner, without_nuls
+from catalog.ingest.edits.editor import Edited, Editor
+from catalog.ingest.pending import Write
 from catalog.ingest.rebuild import refold_everything
 from catalog.ingest.rules import NameRules
 from catalog.ingest.scoring import score_some
@@ -16,6 +18,7 @@ from catalog.ingest.tracing import Tracer
 from catalog.model.errors import InvalidRecord
 from catalog.model.records import Harvest, Item, Notice, Receipt, Record, Rejection, Sweep
 from catalog.store.database import Database, DatabaseUnavailable
+from catalog.store.reads.snapshot import Snapshot
 from catalog.store.writes.statistics import analyze_grown_tables
 from catalog.store.writes.tasks import latest_problems
 
@@ -91,20 +94,40 @@ class Pipeline:
             receipt.absorb(await self._trace())
         return receipt
 
+    async def edit(self, actor: str, action: str, make_edits: Callable[[Editor], Awaitable[None]]) -> Edited:
+        """Apply all of a person's edits or none. Reads see their whole effect once this returns."""
+        async with self._database.write() as connection, Snapshot.open(self._database) as snapshot:
+            snapshot.use(connection)
+            write = Write(connection)
+            editor = await Editor.open(write, snapshot, self._cleaner, actor, action)
+            await make_edits(editor)
+            edited = await editor.finish()
+        self._has_written.set()
+        if write.to_trace:
+            async with self._tracing:
+                await self._trace([task.subject_id for task in write.to_trace])
+        if edited.sql_scopes:
+            edited.notices += await self._tracing_problems(edited.sql_scopes)
+        await score_some(self._database)
+        return edited
+
     async def settle(self, sql_scopes: dict[int, str]) -> Receipt:
         """Wait for all follow-up work, and report what could not be traced in these scopes."""
         async with self._tracing:
             receipt = await self._trace()
         while await score_some(self._database):
             pass
+        receipt.notices += await self._tracing_problems(sql_scopes)
+        return receipt
+
+    async def _tracing_problems(self, sql_scopes: dict[int, str]) -> list[Notice]:
         async with self._database.read() as connection:
             problems = await latest_problems(connection, sql_scopes)
-        receipt.notices += [
-            Notice(place, problem)
+        return [
+            Notice(place, each)
             for scope_id, place in sql_scopes.items()
-            for problem in problems.get(scope_id, ())
+            for each in problems.get(scope_id, ())
         ]
-        return receipt
 
     async def rebuild(self) -> int:
         """Returns how many rows changed."""
@@ -192,8 +215,8 @@ class Pipeline:
                     await self._write_together([waiting])
                 return
             outcomes = [error] * len(together)
-        for waiting, outcome in zip(together, outcomes, strict=True):
-            waiting.resolve(outcome)
+        for number, waiting in enumerate(together):
+            waiting.resolve(outcomes[number])
 
     async def _trace(self, among: Collection[int] | None = None) -> Receipt:
         """Call this while holding `_tracing`."""

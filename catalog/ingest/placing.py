@@ -20,7 +20,7 @@ class Placement:
 
 def place_tables(sql: Sql, script: Script) -> Placement:
     if not sql.datasets:
-        return Placement({table: sql.place.qualify(table) for table in script.tables})
+        return _filling(sql.into, {table: sql.place.qualify(table) for table in script.tables})
     matches = {table: _matches(table, sql.datasets, table in script.written) for table in script.tables}
     placed = {table: found[0] for table, found in matches.items() if len(found) == 1}
     anchors = [(len(table), name) for table, name in placed.items()]
@@ -31,6 +31,10 @@ def place_tables(sql: Sql, script: Script) -> Placement:
     for table, found in matches.items():
         if not found and (name := _beside(table, anchors)):
             placed[table] = name
+    return _filling(output, placed)
+
+
+def _filling(output: DatasetName | None, placed: dict[TableName, DatasetName]) -> Placement:
     if output is None:
         return Placement(placed)
     # No table in SQL has an empty part, so this cannot be taken for one.

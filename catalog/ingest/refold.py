@@ -3,11 +3,11 @@
 from itertools import chain
 
 from catalog.ingest.datasets import refold_datasets, resolver_for
+from catalog.ingest.labels import refold_labels
 from catalog.ingest.merges import refold_identity
 from catalog.ingest.pending import Write
 from catalog.model.fold import rows
 from catalog.model.fold.job import fold_job
-from catalog.model.fold.label import fold_label
 from catalog.store.search.index import reindex
 from catalog.store.writes import names, tasks
 from catalog.store.writes.differences import replace_rows
@@ -20,10 +20,10 @@ MAX_HOPS = 1000
 
 async def refold(write: Write, regrouped: frozenset[int] = frozenset()) -> None:
     connection = write.connection
+    await refold_labels(write)
     regrouped |= await refold_identity(write)
     await refold_datasets(write, regrouped | await names.dataset_ids_of(connection, write.stale.names))
     await _refold_jobs(write)
-    await _refold_labels(write)
     if write.datasets_to_index or write.jobs_to_index or write.labels_to_index:
         await reindex(
             connection,
@@ -43,7 +43,8 @@ async def _refold_jobs(write: Write) -> None:
         return
     heard = await load_sightings(connection, job_ids, ["annotation", "job_datasets"])
     resolve = await resolver_for(connection, chain.from_iterable(heard.by_subject.values()))
-    folded = [fold_job(job_id, heard.by_subject[job_id], resolve) for job_id in job_ids]
+    redirects = await write.redirects()
+    folded = [fold_job(job_id, heard.by_subject[job_id], resolve, redirects) for job_id in job_ids]
     states = await replace_rows(
         connection, rows.JobState, job_ids, (row for job in folded for row in job.states)
     )
@@ -64,22 +65,3 @@ async def _refold_jobs(write: Write) -> None:
     )
     write.labels_to_index.update(row.label_id for row in assignments.both())
     write.to_score.update(link.other_id for link in links.both() if link.role == "output")
-
-
-async def _refold_labels(write: Write) -> None:
-    connection, label_ids = write.connection, write.stale.labels
-    if not label_ids:
-        return
-    heard = await load_sightings(connection, label_ids, ["annotation"])
-    labels = await names.load_labels(connection, label_ids)
-    folded = [fold_label(label, heard.by_subject[label.id]) for label in labels]
-    states = await replace_rows(
-        connection, rows.LabelState, label_ids, (row for found, _ in folded for row in found)
-    )
-    await save_rests(
-        connection, heard.scopes, {key: rest for _, rests in folded for key, rest in rests.items()}
-    )
-    write.count(states)
-    write.labels_to_index.update(
-        label_ids, (row.parent_id for row in states.both() if row.parent_id is not None)
-    )

@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from catalog.ingest.pending import Write
-from catalog.model.fold.annotations import LABEL_KINDS
+from catalog.model.fold.curation import label_in
 from catalog.model.fold.lineage import source_names
 from catalog.model.ids import digest
 from catalog.model.names import DatasetName, DocumentName, JobName, LabelName, Subject, parse_job_urn
@@ -21,6 +21,7 @@ from catalog.model.statements import (
     Speaker,
     Statement,
     Topic,
+    Veto,
     aspect_of,
 )
 from catalog.store.writes import names, sightings
@@ -164,6 +165,8 @@ def datasets_in(statement: Statement) -> Iterable[DatasetName]:
     match statement:
         case Lineage():
             return source_names(statement)
+        case Veto():
+            return (statement.source,)
         case Aliases():
             return statement.names
         case JobDatasets():
@@ -175,11 +178,8 @@ def datasets_in(statement: Statement) -> Iterable[DatasetName]:
 
 def _labels_in(said: Said) -> Iterator[LabelName]:
     if isinstance(said.statement, Annotation):
-        for entry in said.statement.entries:
-            if entry.topic in LABEL_KINDS:
-                yield LabelName(LABEL_KINDS[entry.topic], entry.key)
-            elif entry.topic is Topic.PARENT and isinstance(said.subject, LabelName) and entry.value:
-                yield LabelName(said.subject.kind, entry.value)
+        own_kind = said.subject.kind if isinstance(said.subject, LabelName) else None
+        yield from filter(None, (label_in(entry, own_kind) for entry in said.statement.entries))
 
 
 def _jobs_in(said: Said) -> Iterator[JobName]:

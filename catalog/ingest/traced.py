@@ -77,6 +77,9 @@ class PlacedSql:
         ]
         problems = [_worded(problem) for problem in trace.problems]
         problems += [_unplaced(table) for table in sorted(self._script.tables - placed.keys())]
+        if self.sql.into and not any(name == self.sql.into for name, _ in statements):
+            problems = problems or ["the SQL does not end in a SELECT"]
+            statements.append((self.sql.into, Lineage(problems=tuple(problems))))
         if trace.unreadable:
             # What could not be read may have written any output of its event.
             gap = Lineage(problems=tuple(problems))
@@ -98,6 +101,11 @@ class PlacedSql:
         if target.columns:
             fields = tuple(Field(each.name, each.data_type, each.description) for each in target.columns)
             yield Schema(fields, target.columns_complete)
+        elif self.sql.gives_columns and target.table == self._placement.select_into:
+            names = [flow.target_column for flow in target.flows if flow.target_column] + list(
+                target.constants
+            )
+            yield Schema(tuple(map(Field, dict.fromkeys(names))), complete=not target.problems)
         if target.renamed_from and target.renamed_from in placed:
             yield Lineage((placed[target.renamed_from],), operation=RENAME)
         sources = [source for source in target.sources if source != target.renamed_from]

@@ -155,7 +155,7 @@ def _said_by_run(job: _Job) -> Iterator[Said]:
                 if row.replaces:
                     yield Said(dataset, about_dataset, statement)
             case Lineage() if statement.sources or statement.constants or statement.problems:
-                replaces = row.replaces and bool(statement.sources) and not job.findings.unreadable
+                replaces = row.replaces and bool(statement.sources) and _is_whole(statement, job.findings)
                 group_id = row.id if row.group_id is None else row.group_id
                 yield Said(dataset, job.speaker, statement, None, replaces, row.since, row.run_id, group_id)
             case Schema():
@@ -169,11 +169,11 @@ def _said_by_run(job: _Job) -> Iterator[Said]:
 
 
 def _said_by_file(job: _Job, written_before: set[DatasetName]) -> Iterator[Said]:
-    """Call this for a file's versions in order. A version that cannot be read whole removes nothing."""
+    """Call this for a file's versions in order. One that cannot be read whole withdraws no target."""
     findings = job.findings
     written = {dataset for dataset, _ in findings.statements}
     for dataset, statement in findings.statements:
-        replaces = isinstance(statement, Lineage) and not findings.unreadable
+        replaces = isinstance(statement, Lineage) and _is_whole(statement, findings)
         yield Said(
             dataset, job.speaker, statement, replaces=replaces, group_id=job.row.id if replaces else None
         )
@@ -183,3 +183,8 @@ def _said_by_file(job: _Job, written_before: set[DatasetName]) -> Iterator[Said]
             yield Said(dataset, job.speaker, Lineage(flows=()), replaces=True, group_id=job.row.id)
         written_before.clear()
     written_before |= written
+
+
+def _is_whole(lineage: Lineage, findings: Findings) -> bool:
+    """A script may always hold something unreadable, so a target that it clearly writes is still replaced."""
+    return not findings.unreadable or (bool(lineage.sources) and not lineage.problems)

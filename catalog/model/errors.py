@@ -22,3 +22,15 @@ class AmbiguousRef(CatalogError):
 
 class LimitExceeded(CatalogError):
     code = "LIMIT_EXCEEDED"
+
+
+class NotFound(CatalogError):
+    code = "NOT_FOUND"
+
+    def __init__(self, ref: str, what: str, nearest: list[str]) -> None:
+        hint = f" The nearest names are {', '.join(nearest)}." if nearest else ""
+        super().__init__(f"No {what} matches {ref!r}.{hint}")
+
+
+class VersionConflict(CatalogError):
+    code = "VERSION_CONFLICT"

@@ -1,6 +1,7 @@
 """The names that statements refer to, their URNs, and which spellings are the same."""
 
 import re
+import unicodedata
 from enum import StrEnum
 from functools import lru_cache
 
@@ -17,6 +18,7 @@ from catalog.model.namespaces import (
 )
 
 _QUOTED_PART = re.compile(r'(?<![^.])(?:"((?:[^"]|"")+)"|`([^`]+)`|\[([^\]]+)\])(?![^.])')
+_ID_NAMESPACE = "id:"
 # Index entries are cut to this many characters, so that a name of any length fits.
 INDEXED_LENGTH = 255
 
@@ -44,7 +46,7 @@ class DatasetName(Struct, frozen=True, order=True, array_like=True, tag="dataset
         return f"urn:column:{self.namespace}:{_escape(self.name)}:{_escape(column)}"
 
     def column_key(self, column: str) -> str:
-        return column.lower() if platform_of(self.namespace).columns_ignore_case else column
+        return _case_blind(column) if platform_of(self.namespace).columns_ignore_case else column
 
     def column_id(self, column: str) -> int:
         """Call this on a dataset's chosen name, not on one of its aliases."""
@@ -85,6 +87,10 @@ class LabelName(Struct, frozen=True, order=True, array_like=True, tag="label"):
     def id(self) -> int:
         return digest("label", self.kind, self.name.lower())
 
+    @property
+    def urn(self) -> str:
+        return f"urn:{self.kind}:{self.name}"
+
 
 class DocumentName(Struct, frozen=True, order=True, array_like=True, tag="document"):
     """A file that is read again and again, each version replacing the last."""
@@ -100,9 +106,14 @@ class DocumentName(Struct, frozen=True, order=True, array_like=True, tag="docume
 Subject = DatasetName | JobName | LabelName | DocumentName
 
 
+def _case_blind(name: str) -> str:
+    # An accent can be a character of its own or part of its letter, depending on who saved the file.
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.lower())
+
+
 @lru_cache(maxsize=65536)
 def _dataset_id(namespace: str, name: str) -> int:
-    folded = name.lower() if platform_of(namespace).names_ignore_case else name
+    folded = _case_blind(name) if platform_of(namespace).names_ignore_case else name
     return digest("dataset", namespace_key(namespace), folded)
 
 
@@ -135,16 +146,26 @@ def unquote(name: str) -> str:
     return _QUOTED_PART.sub(lambda part: part[2] or part[3] or part[1].replace('""', '"'), name)
 
 
-def preference(dataset: DatasetName) -> tuple[bool, bool, bool, int, str]:
+def preference(dataset: DatasetName) -> tuple[bool, bool, bool, bool, int, str]:
     """Sorts the names of one dataset: a table before a path, the most qualified, then by alphabet."""
     in_files = platform_of(dataset.namespace).holds_files
     return (
+        is_external_id(dataset),
         is_path(dataset),
         in_files,
         dataset.namespace == DEFAULT_NAMESPACE,
         -dataset.name.count("."),
         dataset.urn.lower(),
     )
+
+
+def external_id(namespace: str, given_id: str) -> DatasetName:
+    """A tool's own id for a dataset: one more name, which resolves but is never the one shown."""
+    return DatasetName(_ID_NAMESPACE + normalise_namespace(namespace), given_id.strip())
+
+
+def is_external_id(dataset: DatasetName) -> bool:
+    return dataset.namespace.startswith(_ID_NAMESPACE)
 
 
 def is_path(dataset: DatasetName) -> bool:

@@ -42,6 +42,11 @@ class DatasetKind(StrEnum):
     UNKNOWN = "UNKNOWN"
 
 
+class OwnerKind(StrEnum):
+    PERSON = "PERSON"
+    TEAM = "TEAM"
+
+
 class Status(StrEnum):
     ACTIVE = "ACTIVE"
     DEPRECATED = "DEPRECATED"
@@ -125,11 +130,18 @@ class Topic(StrEnum):
     URL = "url"
     SOURCE_OF_RECORD = "source_of_record"  # no key; "true" or "false"
     DEPRECATED = "deprecated"  # no key; "true" or "false"
+    DEPRECATION_NOTE = "deprecation_note"
+    SUCCESSOR = "successor"  # no key; a dataset's URN
     PROPERTY = "property"  # its name; its value
     OWNER = "owner"  # the owner; the role, if any
     TAG = "tag"  # the tag; its value, if any
     TERM = "term"  # the glossary term; no value
     EMAIL = "email"
+    OWNER_KIND = "owner_kind"  # no key; an OwnerKind
+    CONTACT = "contact"  # the channel; the address
+    RELATED = "related"  # a related term, or an owner's team; no value
+    REPLACED_BY = "replaced_by"  # no key; a label's new name, or no value where it was deleted
+    RETIRED = "retired"  # no key; "true"
     SYNONYM = "synonym"  # the synonym; no value
     PARENT = "parent"  # no key; the parent term's name, or the parent job's URN
     CODE = "code"
@@ -142,6 +154,16 @@ class Entry(Stored, frozen=True):
     value: str | None = None
     # Set where the entry is about one column of the subject.
     column: str | None = None
+    # A person's removal: while it stands, weaker speakers' entries with this topic and key do not count.
+    removed: bool = False
+    # Tells a person's edit from the same edit made before.
+    edit: int | None = None
+
+    @property
+    def slot(self) -> tuple[Topic, str, str | None]:
+        """Entries with one slot speak of the same thing."""
+        key = self.key if self.topic in (Topic.PROPERTY, Topic.DEPENDS_ON) else self.key.lower()
+        return self.topic, key, self.column and self.column.lower()
 
 
 class Annotation(Stored, frozen=True, tag="annotation"):
@@ -150,6 +172,18 @@ class Annotation(Stored, frozen=True, tag="annotation"):
     entries: tuple[Entry, ...] = ()
     # Topics given in full: the speaker's earlier entries on them end, on the subject's columns too.
     covers: tuple[Topic, ...] = ()
+    # The speaker's earlier entries in these entries' slots end too.
+    retracts: tuple[Entry, ...] = ()
+
+
+class Veto(Stored, frozen=True, tag="veto"):
+    """A person says that an edge into the subject is wrong, whoever claims it, or takes that back."""
+
+    source: DatasetName
+    # None for the dataset edge, which takes its column edges with it.
+    source_column: str | None = None
+    target_column: str | None = None
+    lifted: bool = False
 
 
 class Aliases(Stored, frozen=True, tag="aliases"):
@@ -192,6 +226,10 @@ class Sql(Stored, frozen=True, tag="sql"):
     dialect: str | None = None
     place: Place = Place()
     datasets: tuple[SqlDataset, ...] = ()
+    # The dataset that a bare SELECT defines, as a report's query does.
+    into: DatasetName | None = None
+    # Whether that SELECT also says what the dataset's columns are.
+    gives_columns: bool = False
 
 
 class Removal(StrEnum):
@@ -244,6 +282,7 @@ Statement = (
     | Schema
     | Presence
     | Annotation
+    | Veto
     | Aliases
     | PrefixAliases
     | JobDatasets
@@ -266,6 +305,9 @@ class Speaker(Stored, frozen=True):
     file: str | None = None
     evidence: Evidence = Evidence.OBSERVED
     authority: Authority = Authority.HARVESTED
+
+
+CURATOR = Speaker("curated", evidence=Evidence.DECLARED, authority=Authority.CURATED)
 
 
 class Said(Stored, frozen=True):

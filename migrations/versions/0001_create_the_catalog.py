@@ -32,6 +32,27 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "audit_log",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("edit", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("actor_id", sa.BigInteger(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("entity_kind", sa.Text(), nullable=True),
+        sa.Column("subject_id", sa.BigInteger(), nullable=True),
+        sa.Column("column_id", sa.BigInteger(), nullable=True),
+        sa.Column("urn", sa.Text(), nullable=True),
+        sa.Column("field", sa.Text(), nullable=False),
+        sa.Column("old_value", sa.Text(), nullable=True),
+        sa.Column("new_value", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("audit_log_pk")),
+    )
+    op.create_index(op.f("audit_log_actor_id_id_ix"), "audit_log", ["actor_id", "id"], unique=False)
+    op.create_index(op.f("audit_log_at_ix"), "audit_log", ["at"], unique=False)
+    op.create_index(op.f("audit_log_subject_id_id_ix"), "audit_log", ["subject_id", "id"], unique=False)
+    op.create_table(
         "checks",
         sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("name_id", sa.BigInteger(), nullable=False),
@@ -175,11 +196,20 @@ def upgrade() -> None:
         sa.Column("description", sa.Text(), nullable=True),
         sa.Column("url", sa.Text(), nullable=True),
         sa.Column("properties", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("deprecation_note", sa.Text(), nullable=True),
+        sa.Column("successor_id", sa.BigInteger(), nullable=True),
         sa.Column("lineage_status", sa.Text(), nullable=False),
         sa.Column("problems", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("coverage", sa.Float(), nullable=False),
         sa.Column("transparency", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("dataset_id", "digest", name=op.f("dataset_states_pk")),
+    )
+    op.create_index(
+        op.f("dataset_states_properties_ix"),
+        "dataset_states",
+        ["properties"],
+        unique=False,
+        postgresql_using="gin",
     )
     op.create_index(
         op.f("dataset_states_valid_from_dataset_id_ix"),
@@ -262,6 +292,7 @@ def upgrade() -> None:
         sa.Column("url", sa.Text(), nullable=True),
         sa.Column("parent_id", sa.BigInteger(), nullable=True),
         sa.Column("properties", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("retired_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("job_id", "digest", name=op.f("job_states_pk")),
     )
     op.create_index(op.f("job_states_parent_id_ix"), "job_states", ["parent_id"], unique=False)
@@ -278,6 +309,15 @@ def upgrade() -> None:
     op.create_index(op.f("jobs_sort_key_id_ix"), "jobs", ["sort_key", "id"], unique=False)
     op.create_index(op.f("jobs_tail_ix"), "jobs", ["tail"], unique=False)
     op.create_table(
+        "label_redirects",
+        sa.Column("valid_from", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("valid_to", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("label_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("digest", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("new_name", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("label_id", "digest", name=op.f("label_redirects_pk")),
+    )
+    op.create_table(
         "label_states",
         sa.Column("valid_from", sa.DateTime(timezone=True), nullable=False),
         sa.Column("valid_to", sa.DateTime(timezone=True), nullable=True),
@@ -288,9 +328,19 @@ def upgrade() -> None:
         sa.Column("email", sa.Text(), nullable=True),
         sa.Column("parent_id", sa.BigInteger(), nullable=True),
         sa.Column("synonyms", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("owner_kind", sa.Text(), nullable=True),
+        sa.Column("contacts", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("related_ids", postgresql.ARRAY(sa.BigInteger()), nullable=False),
         sa.PrimaryKeyConstraint("label_id", "digest", name=op.f("label_states_pk")),
     )
     op.create_index(op.f("label_states_parent_id_ix"), "label_states", ["parent_id"], unique=False)
+    op.create_index(
+        op.f("label_states_related_ids_ix"),
+        "label_states",
+        ["related_ids"],
+        unique=False,
+        postgresql_using="gin",
+    )
     op.create_table(
         "labels",
         sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),

@@ -26,6 +26,7 @@ def identity(namespace, name):
         ),
         (("bigquery", "p.d.t"), ("BigQuery", "`p.d.t`")),
         (("default", "Äpfel"), ("default", "äpfel")),
+        (("default", "A\u0308pfel"), ("default", "äpfel")),
         (("s3://b", "x/y"), ("s3a://b/", "/x/y/")),
         (("s3://b", "x"), ("s3://b", "x/region=eu/dt=2026-01-01/part-0.parquet")),
         (("hdfs://nn", "/x"), ("hdfs://nn:8020", "x")),

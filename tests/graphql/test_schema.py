@@ -6,7 +6,6 @@ from catalog.api.graphql.schema import schema
 from tests.shared import SHARED, needs_shared
 
 PRINTED = str(schema)
-NOT_YET = {"Mutation", "ChangePayload"}
 
 
 def definitions(text):
@@ -35,8 +34,6 @@ def test_the_committed_schema_is_current():
 def test_it_holds_the_whole_core_schema():
     ours = definitions(PRINTED)
     for name, wanted in definitions((SHARED / "core.graphql").read_text()).items():
-        if name in NOT_YET or name.endswith("Input"):
-            continue
         assert ours[name].kind == wanted.kind
         for member_name, member in members(wanted).items():
             found = members(ours[name])[member_name]
@@ -44,7 +41,12 @@ def test_it_holds_the_whole_core_schema():
             arguments = {key: signature(each) for key, each in members(member).items()}
             if "Connection" in "".join(signature(member)):
                 arguments |= {"first": ["Int", "100"], "after": ["String"]}
-            assert {key: signature(each) for key, each in members(found).items()} == arguments, member_name
+            taken = {key: signature(each) for key, each in members(found).items()}
+            assert {key: taken.get(key) for key in arguments} == arguments, member_name
+            # An added argument must not be required.
+            assert all(
+                len(taken[key]) == 2 or "!" not in taken[key][0][-1] for key in taken.keys() - arguments
+            )
 
 
 def test_every_connection_is_a_relay_connection():

@@ -11,7 +11,7 @@ from catalog.api.graphql.columns import Column, SchemaVersion
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.enums import DatasetKind, DatasetOrder, LineageStatus, Status
-from catalog.api.graphql.fields import AsOf, batched, loaded, plain, resolved
+from catalog.api.graphql.fields import AsOf, batched, linked, loaded, plain, resolved
 from catalog.api.graphql.filters import DatasetFilterArgument, dataset_filter
 from catalog.api.graphql.labels import (
     GlossaryTerm,
@@ -22,7 +22,7 @@ from catalog.api.graphql.labels import (
     assigned,
     assignments,
 )
-from catalog.api.graphql.nodes import Node
+from catalog.api.graphql.nodes import Node, version
 from catalog.api.graphql.observations import Check, Measurement
 from catalog.api.graphql.trust import TrustScore, trust_of
 from catalog.api.graphql.walks import DatasetLineageConnection, LineageGraph, dataset_walk, draw
@@ -58,6 +58,11 @@ class Dataset(Node):
     platform: str | None = plain("The system that the namespace points to, such as `postgres`.")
     kind: DatasetKind = plain("What it is.")
     status: Status = plain("Whether it is in use, deprecated or gone.")
+    deprecation_note: str | None = plain("Why it is deprecated.")
+    successor: lazy.Dataset | None = linked(
+        "successor_id", dataset_reads.load_datasets, "What to use instead, while it is deprecated."
+    )
+    is_source_of_record: bool = plain("Whether its data starts here, so that nothing is expected to feed it.")
     description: str | None = plain("What it holds.")
     url: str | None = plain("Its page in its own system.")
     aliases: list[str] = plain("The URNs of its other names.")
@@ -90,6 +95,7 @@ class Dataset(Node):
     upstream: DatasetLineageConnection = dataset_walk("The datasets that it is made from.", upstream=True)
     downstream: DatasetLineageConnection = dataset_walk("The datasets that are made from it.", upstream=False)
     lineage: LineageGraph = batched(draw, "Both directions in one call, for drawing.")
+    version: int = version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:

@@ -97,3 +97,9 @@ class SchemaChangeKind(Enum):
     ADDED = _value("ADDED", "It is new.")
     REMOVED = _value("REMOVED", "It is gone.")
     RETYPED = _value("RETYPED", "Its type changed.")
+
+
+@strawberry.enum(description="What an owner is.")
+class OwnerKind(Enum):
+    PERSON = _value("PERSON", "One person.")
+    TEAM = _value("TEAM", "A group.")

@@ -3,13 +3,15 @@
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import strawberry
 
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.executor import BATCHED
 from catalog.store.reads.snapshot import Snapshot
+
+T = TypeVar("T")
 
 # The records at one place in the query. There is at least one, and all are as of the same time.
 Parents: TypeAlias = strawberry.Parent[list[Any]]
@@ -23,6 +25,15 @@ AsOf: TypeAlias = Annotated[
 def plain(description: str) -> Any:
     """The record's attribute of the same name."""
     return strawberry.field(description=description)
+
+
+def optional(description: str, name: str | None = None) -> Any:
+    """An input field. Left out, it is `strawberry.UNSET`, which is not the same as null."""
+    return strawberry.field(description=description, name=name, default=strawberry.UNSET)
+
+
+def given_or(value: T | None, default: T) -> T:
+    return default if value is None or value is strawberry.UNSET else value
 
 
 def resolved(resolver: Callable[..., Any], description: str) -> Any:

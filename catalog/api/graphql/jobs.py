@@ -9,8 +9,16 @@ from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.datasets import Dataset, Property
 from catalog.api.graphql.fields import AsOf, linked, loaded, plain, resolved
-from catalog.api.graphql.labels import Owner, Tag, assigned
-from catalog.api.graphql.nodes import Node
+from catalog.api.graphql.labels import (
+    GlossaryTerm,
+    Owner,
+    Ownership,
+    Tag,
+    TagAssignment,
+    assigned,
+    assignments,
+)
+from catalog.api.graphql.nodes import Node, version
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import datasets, jobs, refs
@@ -33,8 +41,12 @@ class Job(Node):
     outputs: Connection[Dataset] = paged(datasets.job_outputs, "What it writes, dropped or not, by name.")
     owners: list[Owner] = assigned(LabelKind.OWNER, "Its owners, by name.")
     tags: list[Tag] = assigned(LabelKind.TAG, "Its tags, by name.")
+    terms: list[GlossaryTerm] = assigned(LabelKind.TERM, "Its glossary terms, by name.")
+    ownerships: list[Ownership] = assignments(LabelKind.OWNER, "Who named each owner, and in what role.")
+    tag_assignments: list[TagAssignment] = assignments(LabelKind.TAG, "Who gave it each tag.")
     latest_run: lazy.Run | None = loaded(run_reads.latest, "The run that began last.")
     runs: Connection[lazy.Run] = paged(run_reads.of_job, "Its runs, newest first.")
+    version: int = version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:

@@ -8,13 +8,14 @@ import strawberry
 from catalog.api.graphql import lazy
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
 from catalog.api.graphql.context import Info
-from catalog.api.graphql.enums import Authority
+from catalog.api.graphql.enums import Authority, OwnerKind
 from catalog.api.graphql.fields import derived, linked, loaded, plain, resolved
-from catalog.api.graphql.nodes import Node
+from catalog.api.graphql.nodes import Node, version
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import columns as column_reads
 from catalog.store.reads import datasets as dataset_reads
+from catalog.store.reads import jobs as job_reads
 from catalog.store.reads import labels
 
 Name: TypeAlias = Annotated[str, strawberry.argument(description="Its name, in any letter case.")]
@@ -24,13 +25,26 @@ def _is_label(value: object, kind: LabelKind) -> bool:
     return isinstance(value, labels.LabelRecord) and value.kind == kind
 
 
+@strawberry.type(description="A way to reach an owner.")
+class Contact:
+    channel: str = derived("key", "Such as `slack` or `pager`.")
+    address: str = derived("value", "The handle, number or link.")
+
+
 @strawberry.type(description="A team or person that answers for datasets or jobs.")
 class Owner(Node):
     name: str = plain("Its name.")
     email: str | None = plain("Where to write to it.")
+    kind: OwnerKind | None = derived("owner_kind", "Whether it is a team or a person, if that was said.")
+    description: str | None = plain("What it does.")
+    contacts: list[Contact] = plain("Other ways to reach it, by channel.")
+    teams: Connection[lazy.Owner] = paged(labels.teams, "The teams that it belongs to.")
+    members: Connection[lazy.Owner] = paged(labels.members, "The people and teams that belong to it.")
+    jobs: Connection[lazy.Job] = paged(job_reads.with_label, "The jobs that it owns.")
     datasets: Connection[lazy.Dataset] = paged(
         dataset_reads.with_label, "What it owns, less dropped datasets."
     )
+    version: int = version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:
@@ -45,6 +59,8 @@ class Tag(Node):
         dataset_reads.with_label, "Datasets that carry it, less dropped ones."
     )
     columns: Connection[lazy.Column] = paged(column_reads.with_label, "Existing columns that carry it.")
+    jobs: Connection[lazy.Job] = paged(job_reads.with_label, "Jobs that carry it.")
+    version: int = version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:
@@ -58,10 +74,15 @@ class GlossaryTerm(Node):
     synonyms: list[str] = plain("Other words for it.")
     parent: lazy.GlossaryTerm | None = linked("parent_id", labels.load_labels, "The broader term.")
     children: Connection[lazy.GlossaryTerm] = paged(labels.children, "The narrower terms, by name.")
+    related: Connection[lazy.GlossaryTerm] = paged(
+        labels.related_terms, "Related terms, whichever named the other."
+    )
     datasets: Connection[lazy.Dataset] = paged(
         dataset_reads.with_label, "Datasets that carry it, less dropped ones."
     )
     columns: Connection[lazy.Column] = paged(column_reads.with_label, "Existing columns that carry it.")
+    jobs: Connection[lazy.Job] = paged(job_reads.with_label, "Jobs that carry it.")
+    version: int = version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:

@@ -34,6 +34,9 @@ MAX_LIST_LENGTH = 1_000
 MAX_STRING_LENGTH = 20_000
 MAX_ARGUMENT_DEPTH = 20
 MAX_ARGUMENT_OBJECTS = 100
+# A mutation's `input` is data, not conditions to evaluate, and may hold SQL.
+MAX_INPUT_OBJECTS = 100_000
+MAX_INPUT_STRING_LENGTH = 1_000_000
 _LONGEST_CACHED_QUERY = 5_000
 
 
@@ -115,6 +118,7 @@ class _Measure:
 def check_arguments(arguments: dict[str, object]) -> None:
     for name, argument in arguments.items():
         level, objects = [argument], 0
+        most_objects = MAX_INPUT_OBJECTS if name == "input" else MAX_ARGUMENT_OBJECTS
         for _ in range(MAX_ARGUMENT_DEPTH):
             for value in level:
                 _check_value(name, value)
@@ -123,8 +127,8 @@ def check_arguments(arguments: dict[str, object]) -> None:
                 break
         if level:
             raise LimitExceeded(f"{name}: nested more than {MAX_ARGUMENT_DEPTH} levels deep.")
-        if objects > MAX_ARGUMENT_OBJECTS:
-            raise LimitExceeded(f"{name}: has more than {MAX_ARGUMENT_OBJECTS} parts.")
+        if objects > most_objects:
+            raise LimitExceeded(f"{name}: has more than {most_objects:,} parts.")
 
 
 def _inside(value: object) -> list[object]:
@@ -136,7 +140,8 @@ def _inside(value: object) -> list[object]:
 def _check_value(name: str, value: object) -> None:
     if isinstance(value, list) and len(value) > MAX_LIST_LENGTH:
         raise LimitExceeded(f"{name}: a list may hold at most {MAX_LIST_LENGTH:,} values.")
-    if isinstance(value, str) and len(value) > MAX_STRING_LENGTH:
-        raise LimitExceeded(f"{name}: text may be at most {MAX_STRING_LENGTH:,} characters long.")
+    longest = MAX_INPUT_STRING_LENGTH if name == "input" else MAX_STRING_LENGTH
+    if isinstance(value, str) and len(value) > longest:
+        raise LimitExceeded(f"{name}: text may be at most {longest:,} characters long.")
     if isinstance(value, str) and "\0" in value:
         raise CatalogError(f"{name}: text cannot contain the NUL character.")

@@ -11,6 +11,7 @@ from catalog.model.errors import CatalogError
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import refs
+from catalog.store.reads.audit import versions
 from catalog.store.reads.columns import ColumnRecord
 from catalog.store.reads.cursors import pack, unpack
 from catalog.store.reads.datasets import DatasetRecord
@@ -37,6 +38,12 @@ async def _ids(snapshot: Snapshot, records: list[Any]) -> list[str]:
 @strawberry.interface(description="Anything that `node` can fetch again by its id.")
 class Node:
     id: strawberry.ID = loaded(_ids, "An opaque id. It includes `asOf`, so past and present never share one.")
+
+
+def version() -> Any:
+    return loaded(
+        versions, "How many edits it has had. Pass it as `expectedVersion` to refuse a lost update."
+    )
 
 
 async def find_node(

@@ -10,7 +10,7 @@ from starlette.routing import Route
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
-from catalog.api.bodies import json_body
+from catalog.api.bodies import MIB, json_body
 from catalog.api.graphql.context import Context
 from catalog.api.graphql.errors import format_error
 from catalog.api.graphql.schema import schema
@@ -18,6 +18,14 @@ from catalog.api.replies import RETRY_AFTER_SECONDS, json_reply
 from catalog.model.errors import CatalogError, LimitExceeded
 from catalog.store.database import DatabaseUnavailable
 from catalog.store.reads.snapshot import Snapshot
+
+_ALLOWED = {
+    "GET": [OperationType.QUERY],
+    "HEAD": [OperationType.QUERY],
+    "POST": [OperationType.QUERY, OperationType.MUTATION],
+}
+# A thousand reports with their SQL fit.
+BODY_LIMITS = {"/graphql": 8 * MIB}
 
 
 class Operation(msgspec.Struct, rename="camel"):
@@ -37,9 +45,9 @@ async def _answer(request: Request) -> Response:
             result = await schema.execute(
                 operation.query,
                 operation.variables,
-                Context(snapshot),
+                Context(snapshot, request.app.state.pipeline),
                 operation_name=operation.operation_name,
-                allowed_operation_types=[OperationType.QUERY],
+                allowed_operation_types=_ALLOWED[request.method],
             )
     except HTTPException as error:
         code = LimitExceeded.code if error.status_code == 413 else CatalogError.code
@@ -47,7 +55,7 @@ async def _answer(request: Request) -> Response:
     except CannotGetOperationTypeError as error:
         return _refusal(400, error.as_http_error_reason(), CatalogError.code)
     except InvalidOperationTypeError:
-        return _refusal(400, "Only queries are supported.", CatalogError.code)
+        return _refusal(400, "Send a query, or POST a mutation.", CatalogError.code)
     except DatabaseUnavailable:
         return _unavailable()
     errors = [format_error(error) for error in result.errors or ()]

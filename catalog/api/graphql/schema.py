@@ -5,6 +5,7 @@ from graphql import GraphQLError
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types import ExecutionContext
 
+from catalog.api.graphql.audit import AuditQueries
 from catalog.api.graphql.columns import ColumnQueries
 from catalog.api.graphql.datasets import DatasetQueries
 from catalog.api.graphql.edges import EdgeQueries
@@ -13,6 +14,10 @@ from catalog.api.graphql.fields import resolved
 from catalog.api.graphql.jobs import JobQueries
 from catalog.api.graphql.labels import LabelQueries
 from catalog.api.graphql.limits import CheckedDocuments
+from catalog.api.graphql.mutations.annotations import AnnotationMutations
+from catalog.api.graphql.mutations.datasets import DatasetMutations
+from catalog.api.graphql.mutations.labels import LabelMutations
+from catalog.api.graphql.mutations.lineage import LineageMutations
 from catalog.api.graphql.nodes import Node, find_node
 from catalog.api.graphql.runs import RunQueries
 from catalog.api.graphql.scalars import SCALARS
@@ -20,8 +25,22 @@ from catalog.api.graphql.search import SearchQueries
 
 
 @strawberry.type(description="Everything that can be asked. One request reads one snapshot of the catalog.")
-class Query(DatasetQueries, ColumnQueries, EdgeQueries, JobQueries, RunQueries, LabelQueries, SearchQueries):
+class Query(
+    DatasetQueries,
+    ColumnQueries,
+    EdgeQueries,
+    JobQueries,
+    RunQueries,
+    LabelQueries,
+    SearchQueries,
+    AuditQueries,
+):
     node: Node | None = resolved(find_node, "Anything by its id, as of the time that the id was read at.")
+
+
+@strawberry.type(description="Each takes a list, applies all of it or none, and is safe to repeat.")
+class Mutation(AnnotationMutations, LineageMutations, DatasetMutations, LabelMutations):
+    pass
 
 
 class _Schema(strawberry.Schema):
@@ -33,6 +52,7 @@ class _Schema(strawberry.Schema):
 
 schema = _Schema(
     Query,
+    Mutation,
     extensions=[CheckedDocuments],
     execution_context_class=LevelExecutor,
     # Not sorted: sorting rebuilds the enum types, and resolvers would then get strings for their members.

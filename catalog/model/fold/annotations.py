@@ -33,7 +33,12 @@ def fold_annotations(sightings: Sequence[Sighting]) -> tuple[list[Span[Noted]], 
 
 def _step(held: dict[Hashable, Entry], seen: Sighting, _: Sequence[Statement]) -> dict[Hashable, Entry]:
     said = cast(Annotation, seen.statement)
-    kept = {key: entry for key, entry in held.items() if entry.topic not in said.covers}
+    retracted = {entry.slot for entry in said.retracts}
+    kept = {
+        key: entry
+        for key, entry in held.items()
+        if entry.topic not in said.covers and not (retracted and entry.slot in retracted)
+    }
     return kept | {_key(entry): entry for entry in said.entries}
 
 

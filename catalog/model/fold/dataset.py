@@ -9,13 +9,14 @@ from typing import Any
 from catalog.model.fold import rows
 from catalog.model.fold.annotations import Details, Noted, assignments, by_precedence, fold_annotations
 from catalog.model.fold.completeness import assess
+from catalog.model.fold.curation import Redirects, in_force
 from catalog.model.fold.lineage import Constant, Flow, FoldedLineage, Spoken
 from catalog.model.fold.presence import Dropped, fold_presence
 from catalog.model.fold.replay import Rest, Sighting
 from catalog.model.fold.schema import FoldedSchema, KnownColumn, Mention, fold_schema
 from catalog.model.fold.spans import Span, spans_of, sweep
 from catalog.model.ids import digest
-from catalog.model.names import DatasetName, is_path, sort_key
+from catalog.model.names import DatasetName, is_path, parse_dataset_urn, sort_key
 from catalog.model.namespaces import platform_of
 from catalog.model.statements import DatasetKind, Evidence, Status, Topic
 
@@ -41,13 +42,14 @@ class FoldedDataset:
     rests: dict[int, Rest] = field(default_factory=dict)
 
 
-def fold_dataset(given: DatasetInput, lineage: FoldedLineage) -> FoldedDataset:
+def fold_dataset(given: DatasetInput, lineage: FoldedLineage, redirects: Redirects) -> FoldedDataset:
     name = given.name
     times = [seen.since or seen.at for seen in given.sightings]
     first = min([*times, given.mentioned_at] if given.mentioned_at else times, default=None)
     if first is None:
         return FoldedDataset()
-    notes, note_rests = fold_annotations(given.sightings)
+    all_notes, note_rests = fold_annotations(given.sightings)
+    notes = in_force(all_notes, redirects)
     drops, presence_rests = fold_presence(given.sightings)
     schema = fold_schema(name, given.sightings, [*given.column_mentions, *_own_mentions(lineage, notes)])
     present = spans_of(
@@ -105,7 +107,7 @@ def _column_states(
         descriptions = {name.column_id(entry.column or ""): entry.value for entry in entries}
         columns = [each for span in active if not isinstance(span.fact, Noted) for each in span.fact.columns]
         facts = [
-            (column.id, position, column.data_type, descriptions.get(column.id) or column.description)
+            (column.id, position, column.data_type, descriptions.get(column.id, column.description))
             for position, column in enumerate(column for column in columns if column.present)
         ]
         history.append((at, facts))
@@ -121,10 +123,12 @@ def _state(name: DatasetName, at: datetime, active: Sequence[Span[Any]]) -> rows
     details = Details(span for span in active if isinstance(span.fact, Noted))
     columns = [span.fact for span in active if isinstance(span.fact, KnownColumn)]
     claims = [span.fact for span in active if isinstance(span.fact, Spoken)]
+    is_deprecated = details.value(Topic.DEPRECATED) == "true"
+    successor = parse_dataset_urn(details.value(Topic.SUCCESSOR) or "")
     if any(isinstance(span.fact, Dropped) for span in active):
         status = Status.DROPPED
     else:
-        status = Status.DEPRECATED if details.value(Topic.DEPRECATED) == "true" else Status.ACTIVE
+        status = Status.DEPRECATED if is_deprecated else Status.ACTIVE
     return rows.DatasetState(
         name.id,
         details.value(Topic.KIND) or _likely_kind(name, has_columns=bool(columns)),
@@ -133,6 +137,8 @@ def _state(name: DatasetName, at: datetime, active: Sequence[Span[Any]]) -> rows
         details.value(Topic.DESCRIPTION),
         details.value(Topic.URL),
         details.keyed(Topic.PROPERTY),
+        details.value(Topic.DEPRECATION_NOTE) if is_deprecated else None,
+        successor.id if successor and is_deprecated else None,
         *assess(claims, columns, details.value(Topic.SOURCE_OF_RECORD) == "true"),
         at,
         None,

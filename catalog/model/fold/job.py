@@ -6,6 +6,7 @@ from typing import cast
 
 from catalog.model.fold import rows
 from catalog.model.fold.annotations import Details, Noted, assignments, fold_annotations
+from catalog.model.fold.curation import Redirects, in_force
 from catalog.model.fold.lineage import Resolve
 from catalog.model.fold.replay import Rest, Sighting, by_speaker, of_type, replay
 from catalog.model.fold.spans import Span, spans_of, sweep, united
@@ -23,7 +24,7 @@ class FoldedJob:
     rests: dict[int, Rest]
 
 
-def fold_job(job_id: int, sightings: Sequence[Sighting], resolve: Resolve) -> FoldedJob:
+def fold_job(job_id: int, sightings: Sequence[Sighting], resolve: Resolve, redirects: Redirects) -> FoldedJob:
     def links_of(statement: Statement) -> set[_Link]:
         said = cast(JobDatasets, statement)
         sides = (("input", said.inputs), ("output", said.outputs))
@@ -38,7 +39,8 @@ def fold_job(job_id: int, sightings: Sequence[Sighting], resolve: Resolve) -> Fo
         repeated = set().union(*map(links_of, siblings))
         return frozenset(link for link in held if link[0] not in roles or link in repeated) | said
 
-    notes, rests = fold_annotations(sightings)
+    all_notes, rests = fold_annotations(sightings)
+    notes = in_force(all_notes, redirects)
     links = [
         Span(("depends_on", upstream), start, end)
         for noted, start, end in notes
@@ -66,11 +68,12 @@ def _states(job_id: int, notes: Sequence[Span[Noted]]) -> list[rows.JobState]:
             details.value(Topic.URL),
             _job_id(details.value(Topic.PARENT)),
             tuple(details.keyed(Topic.PROPERTY).items()),
+            max((span.start for span in active if span.fact.entry.topic is Topic.RETIRED), default=None),
         )
         history.append((at, [state] if any(state) else []))
     return [
-        rows.JobState(job_id, description, code, url, parent_id, dict(properties), start, end)
-        for (description, code, url, parent_id, properties), start, end in spans_of(history)
+        rows.JobState(job_id, description, code, url, parent_id, dict(properties), retired_at, start, end)
+        for (description, code, url, parent_id, properties, retired_at), start, end in spans_of(history)
     ]
 
 

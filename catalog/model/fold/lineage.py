@@ -8,10 +8,10 @@ from typing import NamedTuple, cast
 
 from catalog.model.fold import rows
 from catalog.model.fold.replay import Rest, Sighting, by_speaker, of_type, replay
-from catalog.model.fold.spans import Span, spans_of, sweep, united, values_over_time
+from catalog.model.fold.spans import Span, spans_of, sweep, united, values_over_time, without
 from catalog.model.ids import digest
 from catalog.model.names import DatasetName
-from catalog.model.statements import ColumnFlow, Evidence, Lineage, Speaker, Statement
+from catalog.model.statements import Authority, ColumnFlow, Evidence, Lineage, Speaker, Statement, Veto
 
 # From any name of a dataset to the name chosen for it.
 Resolve = Callable[[DatasetName], DatasetName]
@@ -20,6 +20,8 @@ Resolve = Callable[[DatasetName], DatasetName]
 class Source(NamedTuple):
     dataset_id: int
     operation: str | None
+    # Stated only by way of its columns.
+    implied: bool = False
 
 
 class Flow(NamedTuple):
@@ -138,14 +140,34 @@ def marks(statement: Lineage) -> list[int]:
 def fold_lineage(target: DatasetName, sightings: Sequence[Sighting], resolve: Resolve) -> FoldedLineage:
     folded = FoldedLineage(target.id, [], {})
     rules = _Rules(target, resolve)
+    vetoes = of_type(sightings, Veto)
+    vetoed = spans_of(replay(vetoes, frozenset[Hashable](), rules.veto, rank=lambda _: ()).history)
     for scope in by_speaker(of_type(sightings, Lineage)):
-        history, rests = replay(scope, _Claims(), rules.step)
-        folded.rests |= rests
+        speaker_id, speaker = scope[0].speaker_id, scope[0].speaker
+        if speaker.authority is Authority.CURATED:
+            # A veto ends people's own claims for good. It only hides the claims of tools.
+            spans = values_over_time(replay(scope + vetoes, _Claims(), rules.curated_step).history)
+        else:
+            history, rests = replay(scope, _Claims(), rules.step)
+            folded.rests |= rests
+            spans = values_over_time(history)
+            if vetoed:
+                spans = [
+                    part
+                    for span in spans
+                    for part in without(span, (veto for veto in vetoed if veto.fact in _struck_by(span.fact)))
+                ]
         folded.spans += [
-            Span(Spoken(scope[0].speaker_id, scope[0].speaker, claimed), start, end)
-            for claimed, start, end in values_over_time(history)
+            Span(Spoken(speaker_id, speaker, claimed), start, end) for claimed, start, end in spans
         ]
     return folded
+
+
+def _struck_by(claimed: Claimed) -> list[Hashable]:
+    """The keys whose veto strikes this claim."""
+    if isinstance(claimed, Flow):
+        return [("source", claimed.dataset_id), ("flow", claimed.source_id, claimed.target_id)]
+    return [("source", claimed.dataset_id)] if isinstance(claimed, Source) else []
 
 
 class _Rules:
@@ -177,13 +199,38 @@ class _Rules:
             for key, claimed in said.items()
         }
 
+    def veto(self, held: frozenset[Hashable], seen: Sighting, _: Sequence[Statement]) -> frozenset[Hashable]:
+        veto = cast(Veto, seen.statement)
+        return held - {self._vetoed(veto)} if veto.lifted else held | {self._vetoed(veto)}
+
+    def curated_step(self, held: _Claims, seen: Sighting, siblings: Sequence[Statement]) -> _Claims:
+        if not isinstance(seen.statement, Veto):
+            return self.step(held, seen, siblings)
+        if seen.statement.lifted:
+            return held
+        vetoed = self._vetoed(seen.statement)
+        kept = {key: claimed for key, claimed in held.items() if vetoed not in _struck_by(claimed)}
+        flowing = {claimed.dataset_id for claimed in kept.values() if isinstance(claimed, Flow)}
+        return {
+            key: claimed
+            for key, claimed in kept.items()
+            if not (isinstance(claimed, Source) and claimed.implied and claimed.dataset_id not in flowing)
+        }
+
+    def _vetoed(self, veto: Veto) -> Hashable:
+        source = self._resolve(veto.source)
+        if veto.source_column is None:
+            return "source", source.id
+        flow = self._flow(source, ColumnFlow(source, veto.source_column, veto.target_column))
+        return "flow", flow.source_id, flow.target_id
+
     def _claims(self, statement: Lineage) -> _Claims:
         if (known := self._read.get(id(statement))) is not None:
             return known
         claims: _Claims = {}
         chosen = {source: self._resolve(source) for source in source_names(statement)}
         for source in chosen.values():
-            claims["source", source.id] = Source(source.id, statement.operation)
+            claims["source", source.id] = Source(source.id, statement.operation, not statement.sources)
         for said in statement.flows or ():
             flow = self._flow(chosen[said.source], said)
             key = ("flow", flow.source_id, flow.target_id)
@@ -213,7 +260,7 @@ class _Rules:
 def _added(held: Claimed | None, said: Claimed) -> Claimed:
     """Both are true of the edge. Where they differ, the one that exposes more data stands."""
     if isinstance(held, Source) and isinstance(said, Source):
-        return said if said.operation else held
+        return Source(held.dataset_id, said.operation or held.operation, held.implied and said.implied)
     if isinstance(held, Flow) and isinstance(said, Flow):
         if held.direct != said.direct:
             return held if held.direct else said

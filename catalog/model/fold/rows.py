@@ -22,6 +22,8 @@ class DatasetState(NamedTuple):
     description: str | None
     url: str | None
     properties: dict[str, str]
+    deprecation_note: str | None
+    successor_id: int | None
     lineage_status: str
     problems: list[str]
     coverage: float
@@ -131,6 +133,7 @@ class JobState(NamedTuple):
     url: str | None
     parent_id: int | None
     properties: dict[str, str]
+    retired_at: datetime | None
     valid_from: datetime
     valid_to: datetime | None
 
@@ -150,6 +153,16 @@ class LabelState(NamedTuple):
     email: str | None
     parent_id: int | None
     synonyms: list[str]
+    owner_kind: str | None
+    contacts: dict[str, str]
+    related_ids: list[int]
+    valid_from: datetime
+    valid_to: datetime | None
+
+
+class LabelRedirect(NamedTuple):
+    label_id: int
+    new_name: str | None
     valid_from: datetime
     valid_to: datetime | None
 

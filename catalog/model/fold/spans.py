@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 Fact = TypeVar("Fact", bound=Hashable)
 
@@ -62,3 +62,18 @@ def united(spans: Iterable[Span[Fact]]) -> list[Span[Fact]]:
 
 def values_over_time(history: Iterable[tuple[datetime, Mapping[Hashable, Fact]]]) -> list[Span[Fact]]:
     return spans_of((at, state.values()) for at, state in history)
+
+
+def without(span: Span[Fact], holes: Iterable[Span[Any]]) -> list[Span[Fact]]:
+    """What is left of a span outside the holes."""
+    left = []
+    start: datetime | None = span.start
+    for hole in sorted(holes, key=lambda hole: hole.start):
+        if start is None or (span.end is not None and hole.start >= span.end):
+            break
+        if hole.start > start:
+            left.append(Span(span.fact, start, hole.start))
+        start = None if hole.end is None else max(start, hole.end)
+    if start is not None and (span.end is None or start < span.end):
+        left.append(Span(span.fact, start, span.end))
+    return left

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from asyncpg import Record
 
 from catalog.model.names import DatasetName
+from catalog.model.statements import LineageStatus
 from catalog.model.times import PRESENT
 from catalog.store.reads.filters import (
     DATASETS,
@@ -23,7 +24,8 @@ from catalog.store.trust import Observations, count_observations
 
 _COLUMNS = """d.id, d.namespace, d.name, d.platform, d.aliases, s.kind, s.status, s.display_name,
     s.description, s.url, s.properties, s.valid_from, s.lineage_status, s.problems, s.coverage,
-    s.transparency"""
+    s.transparency, s.deprecation_note,
+    (SELECT dataset_id FROM dataset_names WHERE id = s.successor_id) AS successor_id"""
 _BY_NAME = Order("datasets", {"d.sort_key": str, "d.id": int})
 # With a plain equality, Postgres may look for a small namespace by reading every dataset in name order.
 _IN_NAMESPACE = f"d.namespace_id = ANY(ARRAY[{{}}.id]) AND {NOT_DROPPED}"
@@ -60,6 +62,8 @@ class DatasetRecord:
     lineage_problems: list[str]
     coverage: float
     transparency: float
+    deprecation_note: str | None
+    successor_id: int | None
 
     @property
     def urn(self) -> str:
@@ -68,6 +72,10 @@ class DatasetRecord:
     @property
     def display_name(self) -> str:
         return self.given_display_name or self.name
+
+    @property
+    def is_source_of_record(self) -> bool:
+        return self.lineage_status == LineageStatus.SOURCE
 
     @property
     def properties(self) -> list[Property]:
@@ -83,7 +91,7 @@ class NamespaceRecord:
 
 
 def _dataset(row: Record, at: datetime) -> DatasetRecord:
-    return DatasetRecord(at, *row[:16])
+    return DatasetRecord(at, *row[:18])
 
 
 async def load_datasets(snapshot: Snapshot, ids: Collection[int], at: datetime) -> dict[int, DatasetRecord]:

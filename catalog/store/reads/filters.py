@@ -1,7 +1,7 @@
 """Filters on datasets and columns, as SQL conditions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -35,6 +35,9 @@ class DatasetFilter:
     min_trust: float | None = None
     max_trust: float | None = None
     has_owner: bool | None = None
+    # Each is a key with a value, or with None for any value.
+    properties: Sequence[tuple[str, str | None]] | None = None
+    tag_values: Sequence[tuple[str, str | None]] | None = None
     all_of: Sequence["DatasetFilter"] = ()
     excluding: "DatasetFilter | None" = None
 
@@ -119,6 +122,17 @@ def _states(wanted: DatasetFilter, parameters: Parameters) -> Iterator[str]:
     ):
         if values is not None:
             yield f"s.{column} = ANY({parameters.add(list(values))})"
+    if wanted.properties is not None:
+        yield _any_of(
+            f"s.properties ? {parameters.add(key)}"
+            if value is None
+            else f"s.properties @> {parameters.add({key: value})}"
+            for key, value in wanted.properties
+        )
+
+
+def _any_of(conditions: Iterable[str]) -> str:
+    return f"({' OR '.join(conditions) or 'false'})"
 
 
 def _assignments(wanted: DatasetFilter, parameters: Parameters) -> Iterator[str]:
@@ -129,6 +143,13 @@ def _assignments(wanted: DatasetFilter, parameters: Parameters) -> Iterator[str]
     ):
         if names is not None:
             yield _assigned("dataset", _labels(kind, names, parameters))
+    if wanted.tag_values is not None:
+        matches = (
+            _labels(LabelKind.TAG, [tag], parameters)
+            + ("" if value is None else f" AND a.value = {parameters.add(value)}")
+            for tag, value in wanted.tag_values
+        )
+        yield _assigned("dataset", _any_of(matches))
     if wanted.has_owner is not None:
         yield ("" if wanted.has_owner else "NOT ") + _assigned("dataset", "a.label_kind = 'owner'")
 

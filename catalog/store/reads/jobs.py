@@ -57,6 +57,12 @@ def all_jobs(at: datetime) -> Listing[JobRecord]:
     return _where("j.first_seen <= $at", at)
 
 
+def with_label(at: datetime) -> Listing[JobRecord]:
+    holders = f"""SELECT a.holder_id FROM assignments a
+        WHERE a.label_id = parent.id AND a.subject_kind = 'job' AND {holds("a")}"""
+    return _where(f"j.id = ANY(ARRAY({holders}))", at)
+
+
 def children(at: datetime) -> Listing[JobRecord]:
     return _where("js.parent_id = parent.id", at)
 

@@ -10,14 +10,14 @@ from asyncpg import Record
 from catalog.model.names import LabelKind, LabelName
 from catalog.model.times import PRESENT
 from catalog.store.reads.columns import ColumnRecord
-from catalog.store.reads.datasets import DatasetRecord
+from catalog.store.reads.datasets import DatasetRecord, Property, sorted_properties
 from catalog.store.reads.jobs import JobRecord
 from catalog.store.reads.pages import Listing, Order
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import Parameters, among, holds
 
 _COLUMNS = """l.id, l.kind, coalesce(ls.name, l.name) AS name, ls.description, ls.email, ls.parent_id,
-    coalesce(ls.synonyms, '{}') AS synonyms"""
+    coalesce(ls.synonyms, '{}') AS synonyms, ls.owner_kind, ls.contacts"""
 _LABELS = f"labels l LEFT JOIN label_states ls ON ls.label_id = l.id AND {holds('ls')}"
 # The LIMITs keep each test an index probe: a plain EXISTS under OR may be hashed, by reading a whole table.
 _IN_USE = f"""(ls.label_id IS NOT NULL
@@ -35,10 +35,20 @@ class LabelRecord:
     id: int
     kind: str
     name: str
-    description: str | None
-    email: str | None
-    parent_id: int | None
-    synonyms: list[str]
+    description: str | None = None
+    email: str | None = None
+    parent_id: int | None = None
+    synonyms: Sequence[str] = ()
+    owner_kind: str | None = None
+    contact_values: dict[str, str] | None = None
+
+    @property
+    def urn(self) -> str:
+        return LabelName(LabelKind(self.kind), self.name).urn
+
+    @property
+    def contacts(self) -> list[Property]:
+        return sorted_properties(self.contact_values)
 
 
 @dataclass(slots=True)
@@ -52,7 +62,7 @@ class Assignment:
 
 
 def _label(row: Record, at: datetime) -> LabelRecord:
-    return LabelRecord(at, *row[:7])
+    return LabelRecord(at, *row[:9])
 
 
 async def load_labels(snapshot: Snapshot, ids: Collection[int], at: datetime) -> dict[int, LabelRecord]:
@@ -75,6 +85,29 @@ def of_kind(kind: LabelKind) -> Listing[LabelRecord]:
 
 def children(at: datetime) -> Listing[LabelRecord]:
     return Listing(_COLUMNS, f"{_LABELS} WHERE ls.parent_id = parent.id", _BY_NAME, _label, at)
+
+
+_NAMED_BY_PARENT = f"""SELECT unnest(r.related_ids) FROM label_states r
+    WHERE r.label_id = parent.id AND {holds("r")}"""
+_NAMING_PARENT = (
+    f"SELECT r.label_id FROM label_states r WHERE r.related_ids @> ARRAY[parent.id] AND {holds('r')}"
+)
+
+
+def _among(ids: str, at: datetime) -> Listing[LabelRecord]:
+    return Listing(_COLUMNS, f"{_LABELS} WHERE l.id = ANY(ARRAY({ids}))", _BY_NAME, _label, at)
+
+
+def teams(at: datetime) -> Listing[LabelRecord]:
+    return _among(_NAMED_BY_PARENT, at)
+
+
+def members(at: datetime) -> Listing[LabelRecord]:
+    return _among(_NAMING_PARENT, at)
+
+
+def related_terms(at: datetime) -> Listing[LabelRecord]:
+    return _among(f"{_NAMED_BY_PARENT} UNION {_NAMING_PARENT}", at)
 
 
 async def assignments(

@@ -54,6 +54,16 @@ class Snapshot:
         async with AsyncExitStack() as cleanup:
             yield cls(database, cleanup)
 
+    def use(self, connection: Connection) -> None:
+        """Read through a writer's transaction, to see what it is about to change."""
+        self._connection = connection
+
+    async def renew(self) -> None:
+        """Let go of the present view, so that the next read sees what has been committed since."""
+        self._connection = self._failure = None
+        self._deadline = time.monotonic() + READ_TIMEOUT_SECONDS
+        await self._cleanup.aclose()
+
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
         """For reads that bound their own rows."""

@@ -33,8 +33,7 @@ class HitRecord:
 
     @property
     def urn(self) -> str:
-        entity = self.entity
-        return f"urn:{entity.kind}:{entity.name}" if isinstance(entity, LabelRecord) else entity.urn
+        return self.entity.urn
 
 
 class HitPager:

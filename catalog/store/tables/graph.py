@@ -7,7 +7,7 @@ from sqlalchemy import Index
 from sqlalchemy import text as sql
 from sqlmodel import SQLModel
 
-from catalog.store.tables.base import Interval, big, json, key, sortable, text, texts, time
+from catalog.store.tables.base import Interval, big, bigs, json, key, sortable, text, texts, time
 
 
 class DatasetRow(SQLModel, table=True):
@@ -31,7 +31,10 @@ class DatasetStateRow(Interval, table=True):
     """Rows follow one another from the dataset's first mention. Any change to it starts a new one."""
 
     __tablename__ = "dataset_states"
-    __table_args__ = (Index(None, "valid_from", "dataset_id"),)
+    __table_args__ = (
+        Index(None, "properties", postgresql_using="gin"),
+        Index(None, "valid_from", "dataset_id"),
+    )
     dataset_id: int = key()
     digest: int = key()
     kind: str = text()
@@ -40,6 +43,9 @@ class DatasetStateRow(Interval, table=True):
     description: str | None = text()
     url: str | None = text()
     properties: dict[str, str] = json()
+    deprecation_note: str | None = text()
+    # The id of one of its successor's names.
+    successor_id: int | None = big()
     lineage_status: str = text()
     # Why its lineage may be incomplete.
     problems: list[str] = texts()
@@ -189,6 +195,8 @@ class JobStateRow(Interval, table=True):
     url: str | None = text()
     parent_id: int | None = big(index=True)
     properties: dict[str, str] = json()
+    # When a person last retired it. A later run makes it active again.
+    retired_at: datetime | None = time()
 
 
 class JobLinkRow(Interval, table=True):
@@ -207,6 +215,7 @@ class LabelStateRow(Interval, table=True):
     """Present while an inventory or a person declares the owner, tag or term."""
 
     __tablename__ = "label_states"
+    __table_args__ = (Index(None, "related_ids", postgresql_using="gin"),)
     label_id: int = key()
     digest: int = key()
     # The spelling that it was declared with.
@@ -215,6 +224,19 @@ class LabelStateRow(Interval, table=True):
     email: str | None = text()
     parent_id: int | None = big(index=True)
     synonyms: list[str] = texts()
+    owner_kind: str | None = text()
+    contacts: dict[str, str] = json()
+    # A term's related terms, or an owner's teams.
+    related_ids: list[int] = bigs()
+
+
+class LabelRedirectRow(Interval, table=True):
+    """An owner, tag or term that a person renamed or, with no new name, deleted."""
+
+    __tablename__ = "label_redirects"
+    label_id: int = key()
+    digest: int = key()
+    new_name: str | None = text()
 
 
 class NameLinkRow(SQLModel, table=True):

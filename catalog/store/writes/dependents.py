@@ -24,6 +24,47 @@ async def outputs_of(connection: Connection, job_ids: Collection[int]) -> set[in
     )
 
 
+async def holders_of(connection: Connection, label_ids: Collection[int], *, jobs: bool) -> set[int]:
+    """The jobs, or else the datasets, that ever had one of these labels."""
+    query = f"SELECT holder_id FROM assignments WHERE label_id = ANY($1) AND (subject_kind = 'job') = {jobs}"
+    return await _ids(connection, query, label_ids)
+
+
+async def labels_pointing_at(connection: Connection, label_ids: Collection[int]) -> set[int]:
+    query = "SELECT label_id FROM label_states WHERE parent_id = ANY($1) OR related_ids && $1"
+    return await _ids(connection, query, label_ids)
+
+
+async def names_related_to(connection: Connection, label_id: int) -> list[str]:
+    """The labels that now name this one as related."""
+    query = "SELECT name FROM label_states WHERE related_ids @> ARRAY[$1::bigint] AND valid_to IS NULL"
+    return [row[0] for row in await connection.fetch(query, label_id)]
+
+
+async def claims_in_force(
+    connection: Connection, source_id: int, target_id: int, column_ids: tuple[int, int] | None = None
+) -> list[tuple[int, str | None]]:
+    """The speaker id and operation of each claim on a dataset edge, or on one of its column edges."""
+    found = await connection.fetch(
+        """
+        SELECT speaker_id, operation FROM claims
+        WHERE source_id = $1 AND target_id = $2 AND valid_to IS NULL
+          AND ($3::bigint IS NULL OR speaker_id IN (
+            SELECT speaker_id FROM column_claims
+            WHERE target_dataset_id = $2 AND source_id = $3 AND target_id = $4 AND valid_to IS NULL))
+        """,
+        source_id,
+        target_id,
+        *(column_ids or (None, None)),
+    )
+    return [(row[0], row[1]) for row in found]
+
+
+async def was_renamed(connection: Connection, dataset_id: int) -> bool:
+    query = "SELECT target_id FROM claims WHERE target_id = ANY($1) AND operation = 'RENAME'"
+    return bool(await _ids(connection, query, [dataset_id]))
+
+
 async def renamed_to(connection: Connection, dataset_ids: Collection[int]) -> set[int]:
     return await _ids(
         connection,

@@ -25,6 +25,7 @@ TABLES: dict[type, str] = {
     rows.JobState: "job_states",
     rows.JobLink: "job_links",
     rows.LabelState: "label_states",
+    rows.LabelRedirect: "label_redirects",
     rows.NameLink: "name_links",
     rows.PrefixLink: "prefix_links",
     rows.PrefixRule: "prefix_aliases",

@@ -105,6 +105,13 @@ async def load_labels(connection: Connection, ids: Collection[int]) -> list[Labe
     return [LabelName(LabelKind(kind), name) for kind, name in found]
 
 
+async def load_redirects(connection: Connection) -> dict[int, list[rows.LabelRedirect]]:
+    redirects: dict[int, list[rows.LabelRedirect]] = {}
+    for row in await connection.fetch(f"SELECT {', '.join(rows.LabelRedirect._fields)} FROM label_redirects"):
+        redirects.setdefault(row[0], []).append(rows.LabelRedirect(*row))
+    return redirects
+
+
 async def _names_where(connection: Connection, condition: str, ids: Collection[int]) -> dict[int, StoredName]:
     if not ids:
         return {}

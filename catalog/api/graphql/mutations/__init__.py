@@ -1,0 +1,1 @@
+"""Mutations, one module for each subject."""

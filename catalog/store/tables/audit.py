@@ -1,0 +1,33 @@
+"""Who changed what, and why."""
+
+from datetime import datetime
+
+from sqlalchemy import Index
+from sqlmodel import SQLModel
+
+from catalog.store.tables.base import big, key, text, time
+
+
+class AuditRow(SQLModel, table=True):
+    __tablename__ = "audit_log"
+    __table_args__ = (Index(None, "subject_id", "id"), Index(None, "actor_id", "id"))
+    # Counts up in commit order.
+    id: int = key()
+    # Shared by the rows of one input of one mutation.
+    edit: int = big()
+    at: datetime = time(index=True)
+    actor: str = text()
+    # digest(actor.lower())
+    actor_id: int = big()
+    action: str = text()
+    # An EntityKind, where it is about one entity.
+    entity_kind: str | None = text()
+    # The id of the dataset's name at the time, or of the job or label.
+    subject_id: int | None = big()
+    # digest(column.lower())
+    column_id: int | None = big()
+    urn: str | None = text()
+    field: str = text()
+    old_value: str | None = text()
+    new_value: str | None = text()
+    reason: str | None = text()
