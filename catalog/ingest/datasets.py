@@ -97,6 +97,7 @@ async def _write_lineage(write: Write, dataset_ids: set[int], folded: Sequence[F
     )
     write.count(edges, "edges", lambda row: row[:2])
     write.count(column_edges, "column edges", lambda row: row[:4])
+    write.announce("dataset", edges, column_edges)
     write.count(claims)
     write.count(column_claims)
     return await update_mentions(write, edges, column_claims)
@@ -155,6 +156,7 @@ async def _write_datasets(write: Write, ids: set[int], folded: Sequence[FoldedDa
     )
     write.count(datasets, "datasets", lambda row: row.id)
     write.count(column_states, "columns", lambda row: row.column_id)
+    write.announce("dataset", datasets, states, column_states, assignments)
     others: list[Difference[Any]] = [states, columns, versions, assignments]
     for difference in others:
         write.count(difference)

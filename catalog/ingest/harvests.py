@@ -1,7 +1,7 @@
 """Documents that are read whole: date what changed in them, and withdraw what they no longer say."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import cast
 
 from catalog.ingest.pending import Write
@@ -11,6 +11,7 @@ from catalog.model.ids import digest
 from catalog.model.names import DocumentName
 from catalog.model.records import Harvest, Notice, Sweep
 from catalog.model.statements import Listing, Removal, Said, Speaker
+from catalog.model.times import TICK
 from catalog.store.writes.names import documents_under
 from catalog.store.writes.sightings import SightingRow, latest_sightings, load_scopes, load_sightings
 from catalog.store.writes.statements import load_statements
@@ -62,7 +63,7 @@ def _time_of(
     # unless it is dated before the date of the version that it would replace.
     if stated and (stated > latest.at or (latest.stated_at is not None and stated < latest.stated_at)):
         return stated
-    return given or max(arrived_at, latest.at + timedelta(microseconds=1))
+    return given or max(arrived_at, latest.at + TICK)
 
 
 async def withdraw_unlisted(write: Write, harvests: Sequence[Harvest]) -> list[Notice]:

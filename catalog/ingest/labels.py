@@ -3,6 +3,7 @@
 from catalog.ingest.pending import Write
 from catalog.model.fold import rows
 from catalog.model.fold.annotations import fold_annotations
+from catalog.model.fold.changes import ChangeKind
 from catalog.model.fold.label import label_redirects, label_states
 from catalog.store.writes import dependents, names
 from catalog.store.writes.differences import replace_rows
@@ -31,6 +32,8 @@ async def _refold(write: Write, label_ids: set[int]) -> None:
     write.count(moved)
     if moved_ids := {row.label_id for row in moved.both()}:
         write.known_redirects = None
+        for label_id in moved_ids:
+            write.changes["label", label_id].add(ChangeKind.NAMES)
         write.stale.names |= await dependents.holders_of(connection, moved_ids, jobs=False)
         write.stale.jobs |= await dependents.holders_of(connection, moved_ids, jobs=True)
         write.stale.labels |= await dependents.labels_pointing_at(connection, moved_ids)
@@ -45,4 +48,5 @@ async def _refold(write: Write, label_ids: set[int]) -> None:
         connection, heard.scopes, {key: rest for _, rests in folded.values() for key, rest in rests.items()}
     )
     write.count(states)
+    write.announce("label", states)
     write.labels_to_index.update(label_ids)

@@ -1,11 +1,12 @@
 """What one transaction has changed so far, and what it must still fold."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from catalog.model.fold.changes import ChangeKind, present_changes
 from catalog.model.fold.curation import Redirects
 from catalog.model.names import DatasetName
 from catalog.model.records import Receipt
@@ -46,6 +47,8 @@ class Write:
     added: Counter[str] = field(default_factory=Counter)
     ended: Counter[str] = field(default_factory=Counter)
     rows_changed: int = 0
+    # For the change log, by the kind and id of the subject.
+    changes: dict[tuple[str, int], set[ChangeKind]] = field(default_factory=lambda: defaultdict(set))
     known_redirects: Redirects | None = None
 
     async def redirects(self) -> Redirects:
@@ -65,6 +68,11 @@ class Write:
             )
             self.added[what] += len(after - before)
             self.ended[what] += len(before - after)
+
+    def announce(self, subject_kind: str, *differences: Difference[Any]) -> None:
+        for difference in differences:
+            for subject_id, kind in present_changes(difference.added, difference.removed):
+                self.changes[subject_kind, subject_id].add(kind)
 
     def receipt(self) -> Receipt:
         return Receipt(added=dict(+self.added), ended=dict(+self.ended), changed=self.rows_changed)

@@ -10,6 +10,7 @@ from catalog.model.fold import rows
 from catalog.model.fold.job import fold_job
 from catalog.store.search.index import reindex
 from catalog.store.writes import names, tasks
+from catalog.store.writes.changes import log_changes
 from catalog.store.writes.differences import replace_rows
 from catalog.store.writes.sightings import load_sightings, save_rests
 from catalog.store.writes.tasks import Task, TaskKind
@@ -31,6 +32,8 @@ async def refold(write: Write, regrouped: frozenset[int] = frozenset()) -> None:
             job_ids=write.jobs_to_index,
             label_ids=write.labels_to_index,
         )
+    await log_changes(connection, write.changes, write.arrived_at)
+    write.changes.clear()
     await tasks.enqueue(connection, TaskKind.TRACE, write.to_trace)
     if write.hops < MAX_HOPS:
         await tasks.enqueue_readers(connection, write.schema_changes, write.hops + 1)
@@ -57,6 +60,7 @@ async def _refold_jobs(write: Write) -> None:
     await save_rests(
         connection, heard.scopes, {key: rest for job in folded for key, rest in job.rests.items()}
     )
+    write.announce("job", states, links, assignments)
     write.count(states)
     write.count(links)
     write.count(assignments)

@@ -1,9 +1,12 @@
 """Follow-up work: keep the stored trust scores current."""
 
 from catalog.insight.trust import Trust
+from catalog.model.fold.changes import ChangeKind
+from catalog.model.times import now
 from catalog.store import trust
 from catalog.store.database import Connection, Database
 from catalog.store.writes import names, tasks
+from catalog.store.writes.changes import log_changes
 from catalog.store.writes.tasks import TaskKind
 
 DATASETS_AT_ONCE = 1000
@@ -35,5 +38,6 @@ async def _score(connection: Connection, dataset_ids: set[int]) -> None:
         # With no failure in the window, ageing cannot move the score.
         expires_at = seen.oldest + trust.WINDOW if seen.failed and seen.oldest else None
         scores.append((dataset_id, Trust(coverage, transparency, seen).score, expires_at))
-    await trust.save_scores(connection, scores)
+    moved = await trust.save_scores(connection, scores)
+    await log_changes(connection, {("dataset", each): [ChangeKind.TRUST] for each in moved}, now())
     await trust.delete_scores(connection, dataset_ids - parts.keys())

@@ -7,6 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from catalog.ingest.pending import Write
+from catalog.model.fold.changes import ChangeKind
 from catalog.model.fold.curation import label_in
 from catalog.model.fold.lineage import source_names
 from catalog.model.ids import digest
@@ -82,7 +83,7 @@ class Sightings:
             )
         )
 
-    def add_to_scope(self, scope_id: int, statement: Statement, at: datetime, cause_id: int) -> None:
+    def add_to_scope(self, scope_id: int, statement: Statement, at: datetime, cause_id: int | None) -> None:
         self._rows.append(SightingRow.of(scope_id, at, self.keep(statement), True, cause_id=cause_id))
 
     def keep(self, statement: Statement) -> int:
@@ -119,7 +120,9 @@ class Sightings:
         registered = await names.register_datasets(connection, datasets)
         write.new_names += registered.new
         write.stale.names.update(registered.respelled)
-        write.jobs_to_index.update(await names.register_jobs(connection, self._jobs))
+        for job_id in await names.register_jobs(connection, self._jobs):
+            write.jobs_to_index.add(job_id)
+            write.changes["job", job_id].add(ChangeKind.CREATED)
         labels = [subject for subject in self._subjects if isinstance(subject, LabelName)]
         write.stale.labels.update(await names.register_labels(connection, labels))
         await names.register_documents(

@@ -7,6 +7,8 @@ from catalog.model.errors import InvalidRecord
 BEGINNING = datetime(1000, 1, 1, tzinfo=UTC)
 # Reading "as of" this time gives the present, even of events from a clock that runs ahead.
 PRESENT = datetime(9000, 1, 1, tzinfo=UTC)
+# The smallest step that Postgres stores.
+TICK = timedelta(microseconds=1)
 MAX_CLOCK_SKEW = timedelta(days=1)
 
 

@@ -69,18 +69,28 @@ async def expired_scores(connection: Connection, limit: int) -> list[int]:
     return [row[0] for row in rows]
 
 
-async def save_scores(connection: Connection, scores: Sequence[tuple[int, float, datetime | None]]) -> None:
+async def save_scores(
+    connection: Connection, scores: Sequence[tuple[int, float, datetime | None]]
+) -> list[int]:
+    """Returns the datasets that had another score before."""
     if not scores:
-        return
-    await connection.execute(
+        return []
+    moved = await connection.fetch(
         """
-        INSERT INTO trust_scores SELECT * FROM unnest($1::bigint[], $2::float8[], $3::timestamptz[])
-        ON CONFLICT (dataset_id) DO UPDATE SET score = excluded.score, expires_at = excluded.expires_at
-        WHERE trust_scores.score <> excluded.score
-           OR trust_scores.expires_at IS DISTINCT FROM excluded.expires_at
+        WITH given AS (
+            SELECT *, (SELECT score FROM trust_scores WHERE dataset_id = id) AS before
+            FROM unnest($1::bigint[], $2::float8[], $3::timestamptz[]) given (id, score, expires_at)
+        ), saved AS (
+            INSERT INTO trust_scores (dataset_id, score, expires_at) SELECT id, score, expires_at FROM given
+            ON CONFLICT (dataset_id) DO UPDATE SET score = excluded.score, expires_at = excluded.expires_at
+            WHERE trust_scores.score <> excluded.score
+               OR trust_scores.expires_at IS DISTINCT FROM excluded.expires_at
+        )
+        SELECT id FROM given WHERE score <> before
         """,
         *zip(*scores, strict=True),
     )
+    return [row[0] for row in moved]
 
 
 async def delete_scores(connection: Connection, dataset_ids: Collection[int]) -> None:

@@ -23,12 +23,13 @@ def upgrade() -> None:
         sa.Column("value", sa.Text(), nullable=True),
         sa.Column("authority", sa.Integer(), nullable=False),
         sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("sort_key", sa.Text(collation="C"), nullable=False),
         sa.PrimaryKeyConstraint("holder_id", "digest", name=op.f("assignments_pk")),
     )
     op.create_index(
-        op.f("assignments_label_id_subject_kind_ix"),
+        op.f("assignments_label_id_subject_kind_sort_key_holder_id_ix"),
         "assignments",
-        ["label_id", "subject_kind"],
+        ["label_id", "subject_kind", "sort_key", "holder_id"],
         unique=False,
     )
     op.create_table(
@@ -52,6 +53,17 @@ def upgrade() -> None:
     op.create_index(op.f("audit_log_actor_id_id_ix"), "audit_log", ["actor_id", "id"], unique=False)
     op.create_index(op.f("audit_log_at_ix"), "audit_log", ["at"], unique=False)
     op.create_index(op.f("audit_log_subject_id_id_ix"), "audit_log", ["subject_id", "id"], unique=False)
+    op.create_table(
+        "changes",
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("subject_kind", sa.Text(), nullable=False),
+        sa.Column("subject_id", sa.BigInteger(), nullable=False),
+        sa.Column("namespace", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kinds", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("changes_pk")),
+    )
     op.create_table(
         "checks",
         sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
@@ -205,6 +217,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("dataset_id", "digest", name=op.f("dataset_states_pk")),
     )
     op.create_index(
+        op.f("dataset_states_dataset_id_ix"),
+        "dataset_states",
+        ["dataset_id"],
+        unique=False,
+        postgresql_where=sa.text("status = 'DROPPED' AND valid_to IS NULL"),
+    )
+    op.create_index(
         op.f("dataset_states_properties_ix"),
         "dataset_states",
         ["properties"],
@@ -227,7 +246,11 @@ def upgrade() -> None:
         sa.Column("platform", sa.Text(), nullable=True),
         sa.Column("sort_key", sa.Text(collation="C"), nullable=False),
         sa.Column("aliases", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("folder", sa.Text(collation="C"), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("datasets_pk")),
+    )
+    op.create_index(
+        op.f("datasets_folder_sort_key_id_ix"), "datasets", ["folder", "sort_key", "id"], unique=False
     )
     op.create_index(
         op.f("datasets_namespace_id_sort_key_id_ix"),

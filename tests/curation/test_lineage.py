@@ -103,3 +103,20 @@ def test_a_reports_secrets_are_not_stored(catalog):
     once(catalog, "putDatasets", REPORT | secret | {"properties": [{"key": "api_key", "value": "hunter2"}]})
     for table in ("statements", "audit_log", "dataset_states"):
         assert not catalog.sql(f"SELECT FROM {table} t WHERE t::text LIKE '%hunter2%'")
+
+
+def test_a_retired_job_loses_its_edges_until_it_runs_again(catalog):
+    def job():
+        return catalog.query('{ job(ref: "load") { retiredAt outputs { totalCount } } }')["job"]
+
+    catalog.submit(
+        event(day(2), ["b"], ["u"], sql={"query": "SELECT * FROM b"}), event(day(2), ["b"], ["t"], job="x")
+    )
+    once(catalog, "retireJobs", {"ref": "load"})
+    assert (edges(catalog), edges(catalog, day(3))) == ({"b>t"}, {"a>t", "b>t", "b>u"})
+    assert job()["retiredAt"] and job()["outputs"] == {"totalCount": 0}
+    assert catalog.rebuild() == 0
+    catalog.submit(run(datetime.now(UTC)))
+    assert (edges(catalog), job()["retiredAt"]) == ({"a>t", "b>t"}, None)
+    once(catalog, "retireJobs", {"ref": "load"})
+    assert edges(catalog) == {"b>t"}

@@ -1,5 +1,6 @@
 """Jobs."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
 import strawberry
@@ -34,6 +35,7 @@ class Job(Node):
     code: str | None = plain("Its SQL or source code, with secrets removed.")
     url: str | None = plain("Where its code lives.")
     properties: list[Property] = plain("Other facts about it, by key.")
+    retired_at: datetime | None = plain("When a person retired it. Null again once it starts another run.")
     parent: lazy.Job | None = linked("parent_id", jobs.load_jobs, "The job that it is part of.")
     children: Connection[lazy.Job] = paged(jobs.children, "The jobs that are part of it, by name.")
     depends_on: Connection[lazy.Job] = paged(jobs.depended_on, "The jobs that it waits for, by name.")

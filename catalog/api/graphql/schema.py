@@ -5,7 +5,10 @@ from graphql import GraphQLError
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types import ExecutionContext
 
+from catalog.api.graphql.access import AccessMutations, AccessQueries
 from catalog.api.graphql.audit import AuditQueries
+from catalog.api.graphql.browse import BrowseQueries
+from catalog.api.graphql.changes import ChangeQueries
 from catalog.api.graphql.columns import ColumnQueries
 from catalog.api.graphql.datasets import DatasetQueries
 from catalog.api.graphql.edges import EdgeQueries
@@ -14,10 +17,12 @@ from catalog.api.graphql.fields import resolved
 from catalog.api.graphql.jobs import JobQueries
 from catalog.api.graphql.labels import LabelQueries
 from catalog.api.graphql.limits import CheckedDocuments
+from catalog.api.graphql.merges import MergeMutations, MergeQueries
 from catalog.api.graphql.mutations.annotations import AnnotationMutations
 from catalog.api.graphql.mutations.datasets import DatasetMutations
 from catalog.api.graphql.mutations.labels import LabelMutations
 from catalog.api.graphql.mutations.lineage import LineageMutations
+from catalog.api.graphql.mutations.purge import PurgeMutations
 from catalog.api.graphql.nodes import Node, find_node
 from catalog.api.graphql.runs import RunQueries
 from catalog.api.graphql.scalars import SCALARS
@@ -34,12 +39,24 @@ class Query(
     LabelQueries,
     SearchQueries,
     AuditQueries,
+    ChangeQueries,
+    AccessQueries,
+    BrowseQueries,
+    MergeQueries,
 ):
     node: Node | None = resolved(find_node, "Anything by its id, as of the time that the id was read at.")
 
 
 @strawberry.type(description="Each takes a list, applies all of it or none, and is safe to repeat.")
-class Mutation(AnnotationMutations, LineageMutations, DatasetMutations, LabelMutations):
+class Mutation(
+    AnnotationMutations,
+    LineageMutations,
+    DatasetMutations,
+    LabelMutations,
+    MergeMutations,
+    PurgeMutations,
+    AccessMutations,
+):
     pass
 
 

@@ -51,6 +51,9 @@ class Draft:
         self._curated[slot] = entries
         self._changed[slot] = None
 
+    def was_changed(self, slot: Slot) -> bool:
+        return slot in self._changed
+
     def statement(self) -> Annotation | None:
         if not self._changed:
             return None

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
 from typing import Self
 
 from catalog.ingest.clean import Cleaner
@@ -19,6 +18,7 @@ from catalog.model.names import DatasetName, JobName, LabelKind, LabelName, Subj
 from catalog.model.records import Harvest, Notice
 from catalog.model.secrets import redact_text
 from catalog.model.statements import CURATOR, Said, Speaker, Statement
+from catalog.model.times import TICK
 from catalog.store.reads.audit import Entity, audit_key, versions
 from catalog.store.reads.columns import ColumnRecord
 from catalog.store.reads.datasets import DatasetRecord
@@ -69,7 +69,7 @@ class Editor:
         last_id, last_at = await last_entry(write.connection)
         if last_at:
             # A later edit must win even if this machine's clock is behind another's.
-            write.arrived_at = max(write.arrived_at, last_at + timedelta(microseconds=1))
+            write.arrived_at = max(write.arrived_at, last_at + TICK)
         return cls(write, snapshot, cleaner, actor, action, last_id)
 
     @asynccontextmanager

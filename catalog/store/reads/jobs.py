@@ -12,7 +12,10 @@ from catalog.store.reads.pages import Listing, Order
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import holds
 
-_COLUMNS = "j.id, j.namespace, j.name, js.description, js.code, js.url, js.parent_id, js.properties"
+_COLUMNS = """j.id, j.namespace, j.name, js.description, js.code, js.url, js.parent_id, js.properties,
+    CASE WHEN js.retired_at IS NOT NULL AND (
+        SELECT true FROM runs WHERE job_id = j.id AND first_at > js.retired_at AND first_at <= $at LIMIT 1
+    ) IS NULL THEN js.retired_at END AS retired_at"""
 _JOBS = f"jobs j LEFT JOIN job_states js ON js.job_id = j.id AND {holds('js')}"
 _BY_NAME = Order("jobs", {"j.sort_key": str, "j.id": int})
 
@@ -28,6 +31,7 @@ class JobRecord:
     url: str | None
     parent_id: int | None
     property_values: dict[str, str] | None
+    retired_at: datetime | None
 
     @property
     def urn(self) -> str:
@@ -39,7 +43,7 @@ class JobRecord:
 
 
 def _job(row: Record, at: datetime) -> JobRecord:
-    return JobRecord(at, *row[:8])
+    return JobRecord(at, *row[:9])
 
 
 async def load_jobs(snapshot: Snapshot, ids: Collection[int], at: datetime) -> dict[int, JobRecord]:

@@ -1,11 +1,11 @@
-"""Who changed what, and why."""
+"""What changed, and who changed it."""
 
 from datetime import datetime
 
 from sqlalchemy import Index
 from sqlmodel import SQLModel
 
-from catalog.store.tables.base import big, key, text, time
+from catalog.store.tables.base import big, key, text, texts, time
 
 
 class AuditRow(SQLModel, table=True):
@@ -31,3 +31,18 @@ class AuditRow(SQLModel, table=True):
     old_value: str | None = text()
     new_value: str | None = text()
     reason: str | None = text()
+
+
+class ChangeRow(SQLModel, table=True):
+    """What one transaction changed about the present of one dataset, job or label."""
+
+    __tablename__ = "changes"
+    # Counts up in commit order.
+    id: int = big(primary_key=True)
+    at: datetime = time()
+    subject_kind: str = text()
+    subject_id: int = big()
+    # For a label, its kind.
+    namespace: str = text()
+    name: str = text()
+    kinds: list[str] = texts()

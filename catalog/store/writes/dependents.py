@@ -1,6 +1,7 @@
 """What the rest of the graph says about a dataset, and so what a change to it touches."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from catalog.model.fold import rows
 from catalog.store.database import Connection
@@ -33,6 +34,25 @@ async def holders_of(connection: Connection, label_ids: Collection[int], *, jobs
 async def labels_pointing_at(connection: Connection, label_ids: Collection[int]) -> set[int]:
     query = "SELECT label_id FROM label_states WHERE parent_id = ANY($1) OR related_ids && $1"
     return await _ids(connection, query, label_ids)
+
+
+async def scopes_claiming_for(connection: Connection, job_id: int) -> list[tuple[int, str, datetime]]:
+    """The id, aspect and last sighting time of each scope through which a job now has edges or datasets."""
+    found = await connection.fetch(
+        """
+        SELECT id, aspect, (SELECT max(at) FROM sightings WHERE scope_id = claiming.id) FROM (
+            SELECT s.id, s.aspect FROM claims c
+            JOIN dataset_names n ON n.dataset_id = c.target_id
+            JOIN scopes s ON s.subject_id = n.id AND s.speaker_id = c.speaker_id AND s.aspect = 'lineage'
+            WHERE c.job_id = $1 AND c.valid_to IS NULL
+            UNION
+            SELECT id, aspect FROM scopes WHERE subject_id = $1 AND aspect = 'job_datasets' AND EXISTS (
+                SELECT FROM job_links WHERE job_id = $1 AND role <> 'depends_on' AND valid_to IS NULL)
+        ) claiming
+        """,
+        job_id,
+    )
+    return [(row[0], row[1], row[2]) for row in found if row[2]]
 
 
 async def names_related_to(connection: Connection, label_id: int) -> list[str]:

@@ -45,10 +45,10 @@ async def register_datasets(connection: Connection, names: Iterable[DatasetName]
     return Registered(new, [name.id for name in better])
 
 
-async def register_jobs(connection: Connection, first_seen: Mapping[JobName, datetime]) -> list[int]:
-    """Returns the ids of the jobs that are new, or older than was known."""
+async def register_jobs(connection: Connection, first_seen: Mapping[JobName, datetime]) -> set[int]:
+    """Returns the ids of the jobs that are new."""
     if not first_seen:
-        return []
+        return set()
     by_id = {job.id: job for job in first_seen}
     stored = await connection.fetch("SELECT id, first_seen FROM jobs WHERE id = ANY($1)", list(by_id))
     for job_id, known_since in stored:
@@ -64,7 +64,7 @@ async def register_jobs(connection: Connection, first_seen: Mapping[JobName, dat
                 for job_id, job in by_id.items()
             ],
         )
-    return list(by_id)
+    return by_id.keys() - {row[0] for row in stored}
 
 
 async def register_labels(connection: Connection, labels: Iterable[LabelName]) -> list[int]:

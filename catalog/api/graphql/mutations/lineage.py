@@ -3,8 +3,9 @@
 import strawberry
 
 from catalog.api.graphql.fields import given_or, optional, plain
-from catalog.api.graphql.mutations.base import ChangePayload, mutation, reason
+from catalog.api.graphql.mutations.base import ChangePayload, expected_version, mutation, reason
 from catalog.ingest.edits.editor import Editor
+from catalog.ingest.edits.jobs import retire_job
 from catalog.ingest.edits.lineage import add_edge, remove_edge
 
 
@@ -15,6 +16,17 @@ class LineageInput:
     job: str | None = optional("The ref of the job that does it. A new name is created. Ignored on removal.")
     operation: str | None = optional("What is done, in a word or two. Ignored on removal.")
     reason: str | None = reason()
+
+
+@strawberry.input(description="A job that no longer runs.")
+class RetireJobInput:
+    ref: str = plain("The job.")
+    expected_version: int | None = expected_version()
+    reason: str | None = reason()
+
+
+async def _retire(editor: Editor, given: RetireJobInput) -> None:
+    await retire_job(editor, given.ref, given_or(given.expected_version, None))
 
 
 async def _add(editor: Editor, given: LineageInput) -> None:
@@ -32,4 +44,9 @@ class LineageMutations:
         LineageInput,
         _remove,
         "Strike edges out, whoever claims them now or later. A dataset edge takes its column edges with it.",
+    )
+    retire_jobs: ChangePayload = mutation(
+        RetireJobInput,
+        _retire,
+        "End the edges that these jobs claim. A job that runs again claims them anew.",
     )
