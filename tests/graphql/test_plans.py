@@ -44,7 +44,7 @@ async def rows_read(database, selection, after):
     text = f"query {'($after: String)' if '$after' in selection else ''} {{ top: {selection} }}"
     async with Snapshot.open(database) as snapshot:
         [[before]] = await snapshot.fetch(ROWS_READ)
-        result = await schema.execute(text, {"after": after}, Context(snapshot))
+        result = await schema.execute(text, {"after": after}, Context(snapshot, pipeline=None))
         [[total]] = await snapshot.fetch(ROWS_READ)
     assert result.errors is None, selection
     return total - before, result.data["top"].get("pageInfo", {}).get("endCursor")

@@ -112,7 +112,7 @@ def test_cancelled_requests_give_their_connections_back(catalog):
 
     async def request():
         async with Snapshot.open(database) as snapshot:
-            await schema.execute("{ datasets { totalCount } }", context_value=Context(snapshot))
+            await schema.execute("{ datasets { totalCount } }", context_value=Context(snapshot, pipeline=None))
 
     async def cancel_while_blocked():
         async with database.write() as blocker:
