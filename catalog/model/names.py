@@ -46,7 +46,7 @@ class DatasetName(Struct, frozen=True, order=True, array_like=True, tag="dataset
         return f"urn:column:{self.namespace}:{_escape(self.name)}:{_escape(column)}"
 
     def column_key(self, column: str) -> str:
-        return _case_blind(column) if platform_of(self.namespace).columns_ignore_case else column
+        return case_blind(column) if platform_of(self.namespace).columns_ignore_case else column
 
     def column_id(self, column: str) -> int:
         """Call this on a dataset's chosen name, not on one of its aliases."""
@@ -106,14 +106,14 @@ class DocumentName(Struct, frozen=True, order=True, array_like=True, tag="docume
 Subject = DatasetName | JobName | LabelName | DocumentName
 
 
-def _case_blind(name: str) -> str:
+def case_blind(name: str) -> str:
     # An accent can be a character of its own or part of its letter, depending on who saved the file.
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.lower())
 
 
 @lru_cache(maxsize=65536)
 def _dataset_id(namespace: str, name: str) -> int:
-    folded = _case_blind(name) if platform_of(namespace).names_ignore_case else name
+    folded = case_blind(name) if platform_of(namespace).names_ignore_case else name
     return digest("dataset", namespace_key(namespace), folded)
 
 

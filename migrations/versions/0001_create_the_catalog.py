@@ -72,6 +72,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("run_id", sa.BigInteger(), nullable=True),
+        sa.Column("origin_ids", postgresql.ARRAY(sa.BigInteger()), nullable=False),
         sa.Column("failed", sa.Boolean(), nullable=False),
         sa.Column("severity", sa.Text(), nullable=True),
         sa.Column("detail", sa.Text(), nullable=True),
@@ -286,11 +287,19 @@ def upgrade() -> None:
         "events",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("run_id", sa.BigInteger(), nullable=True),
+        sa.Column("origin_ids", postgresql.ARRAY(sa.BigInteger()), nullable=False),
+        sa.Column("name_ids", postgresql.ARRAY(sa.BigInteger()), nullable=False),
         sa.Column("arrived_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("events_pk")),
     )
     op.create_index(op.f("events_run_id_ix"), "events", ["run_id"], unique=False)
+    op.create_table(
+        "exclusions",
+        sa.Column("holder_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("name_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("holder_id", "name_id", name=op.f("exclusions_pk")),
+    )
     op.create_table(
         "job_links",
         sa.Column("valid_from", sa.DateTime(timezone=True), nullable=False),
@@ -381,6 +390,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("run_id", sa.BigInteger(), nullable=True),
+        sa.Column("origin_ids", postgresql.ARRAY(sa.BigInteger()), nullable=False),
         sa.Column("value", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("measurements_pk")),
     )
@@ -458,6 +468,8 @@ def upgrade() -> None:
         sa.Column("rows_written", sa.BigInteger(), nullable=True),
         sa.Column("bytes_written", sa.BigInteger(), nullable=True),
         sa.Column("names_outputs", sa.Boolean(), nullable=False),
+        sa.Column("origin_ids", postgresql.ARRAY(sa.BigInteger()), nullable=False),
+        sa.Column("report_ids", postgresql.ARRAY(sa.BigInteger()), nullable=False),
         sa.Column("facets", sa.Text(), nullable=False),
         sa.Column("memory", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("runs_pk")),
@@ -498,10 +510,18 @@ def upgrade() -> None:
         sa.Column("aspect", sa.Text(), nullable=False),
         sa.Column("speaker_id", sa.BigInteger(), nullable=False),
         sa.Column("speaker", sa.Text(), nullable=False),
+        sa.Column("spelling", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("settled_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("idle_adding", postgresql.ARRAY(sa.BigInteger()), nullable=False),
         sa.Column("idle_replacing", postgresql.ARRAY(sa.BigInteger()), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("scopes_pk")),
+    )
+    op.create_index(
+        op.f("scopes_aspect_ix"),
+        "scopes",
+        ["aspect"],
+        unique=False,
+        postgresql_where=sa.text("aspect = 'veto'"),
     )
     op.create_index(
         op.f("scopes_subject_id_speaker_id_ix"), "scopes", ["subject_id", "speaker_id"], unique=False
@@ -608,6 +628,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("kind", "subject_id", name=op.f("tasks_pk")),
     )
     op.create_index(op.f("tasks_kind_queued_at_ix"), "tasks", ["kind", "queued_at"], unique=False)
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name_id", sa.BigInteger(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("tokens_pk")),
+    )
+    op.create_index(op.f("tokens_name_id_ix"), "tokens", ["name_id"], unique=False)
     op.create_table(
         "traces",
         sa.Column("scope_id", sa.BigInteger(), autoincrement=False, nullable=False),

@@ -2,8 +2,7 @@ import re
 from datetime import timedelta
 from pathlib import Path
 
-from catalog.api import bodies
-from catalog.api.graphql import connections, limits, walks
+from catalog.api.graphql import connections, limits, route, walks
 from catalog.demo import demo_items
 from catalog.model.times import now
 from catalog.store import database
@@ -37,4 +36,4 @@ def test_the_stated_limits_are_the_real_ones():
         for name, value in vars(module).items()
         if name.startswith("MAX_")
     ]
-    assert sorted(stated) == sorted([*real, bodies.DEFAULT_LIMIT, database.READ_TIMEOUT_SECONDS])
+    assert sorted(stated) == sorted([*real, route.BODY_LIMITS["/graphql"], database.READ_TIMEOUT_SECONDS])

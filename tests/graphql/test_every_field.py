@@ -18,6 +18,7 @@ LISTS = {
     for name, field in TYPES.query_type.fields.items()
     if str(field.type).endswith("Connection!") and name != "search"
 }
+MAY_BE_EMPTY = ("rejectedEvents", "suggestedMerges")
 
 
 def everything(kind, expanded=False):
@@ -48,10 +49,11 @@ def public_events():
 @pytest.mark.parametrize("items", [demo, pytest.param(public_events, marks=needs_shared)])
 def test_every_field_resolves(catalog, items):
     catalog.submit(*items())
+    catalog.query('mutation { putGlossaryTerms(input: [{name: "Churn"}]) { changed } }')
     for name, field in LISTS.items():
         nodes = everything(get_named_type(field.type).fields["nodes"].type)
         times = ["", f'asOf: "{now() - timedelta(days=12)}"'] if "asOf" in field.args else [""]
         for as_of in times:
             found = catalog.query(f"{{ {name}(first: 12 {as_of}) {{ totalCount nodes {nodes} }} }}")[name]
             assert len(found["nodes"]) == min(found["totalCount"], 12)
-            assert found["nodes"] or name in ("rejectedEvents", "glossaryTerms"), name
+            assert found["nodes"] or name in MAY_BE_EMPTY, name

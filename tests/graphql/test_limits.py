@@ -28,6 +28,7 @@ def test_bad_queries_get_a_code_that_says_why(catalog):
         "GRAPHQL_PARSE_FAILED": ["{ datasets {", " ", '{ dataset(ref: "\\ud800") { name } }'],
         "GRAPHQL_VALIDATION_FAILED": [
             "{ nothing }",
+            "mutation { anything }",
             "{ ...f } fragment f on Query { ...f }",
             '{ datasets(asOf: "yesterday") { totalCount } }',
             "{ datasets(asOf: 5) { totalCount } }",
@@ -43,7 +44,6 @@ def test_bad_queries_get_a_code_that_says_why(catalog):
             on_dataset('upstream(after: "x") { totalCount }'),
             on_dataset("lineage(limit: 0) { truncated }"),
             on_dataset("lineage(upstream: -1) { truncated }"),
-            "mutation { anything }",
         ],
         "LIMIT_EXCEEDED": [
             "{ datasets(first: 1001) { totalCount } }",
@@ -95,7 +95,7 @@ def test_bad_requests(catalog):
         reply = catalog.http.post("/graphql", content=body, headers={"content-type": "application/json"})
         assert (reply.status_code, reply.json()["errors"][0]["extensions"]["code"]) == (400, "BAD_INPUT")
     assert catalog.http.post("/graphql", data={"query": "{ __typename }"}).status_code == 415
-    too_big = catalog.http.post("/graphql", json={"query": " " * 2**21})
+    too_big = catalog.http.post("/graphql", json={"query": " " * 2**23})
     assert (too_big.status_code, too_big.json()["errors"][0]["extensions"]["code"]) == (413, "LIMIT_EXCEEDED")
 
 

@@ -3,9 +3,10 @@
 Dataset n is `mart.t<n>`, fed by n / 2 and n / 3, so `t1` reaches every other. Each has the columns c1, c2...
 """
 
+from catalog.model.folders import folder_of
 from catalog.model.ids import digest
 from catalog.model.names import LabelKind, LabelName
-from tests.graphql.building import DB
+from tests.graphql.building import DB, table
 from tests.postgres import run_sql
 
 THEN = "'2026-01-01T00:00:00Z'::timestamptz"
@@ -47,6 +48,7 @@ def fill(url, size, width):
             digest=0,
             **named,
             aliases="'{}'",
+            folder=f"'{folder_of(table('mart.t'))}'",
         ),
         _insert(
             "dataset_states",
@@ -119,6 +121,7 @@ def fill(url, size, width):
             label_id=team,
             label_kind="'owner'",
             authority=1,
+            sort_key=named["name"],
             origin="'etl'",
             **HELD,
         ),

@@ -15,6 +15,7 @@ from catalog.model.fold.presence import Dropped, fold_presence
 from catalog.model.fold.replay import Rest, Sighting
 from catalog.model.fold.schema import FoldedSchema, KnownColumn, Mention, fold_schema
 from catalog.model.fold.spans import Span, spans_of, sweep
+from catalog.model.folders import folder_of
 from catalog.model.ids import digest
 from catalog.model.names import DatasetName, is_path, parse_dataset_urn, sort_key
 from catalog.model.namespaces import platform_of
@@ -70,13 +71,17 @@ def fold_dataset(given: DatasetInput, lineage: FoldedLineage, redirects: Redirec
                 platform_of(name.namespace).name,
                 sort_key(name.name),
                 sorted(alias.urn for alias in given.aliases),
+                folder_of(name),
             )
         ],
         states=_states(name, spans, first),
         columns=schema.columns(),
         column_states=column_states,
         versions=schema.versions(),
-        assignments=assignments(name.id, "dataset", notes, name.column_id),
+        assignments=[
+            row._replace(sort_key=sort_key(name.name))
+            for row in assignments(name.id, "dataset", notes, name.column_id)
+        ],
         rests=lineage.rests | note_rests | presence_rests | schema.rests,
     )
 

@@ -12,6 +12,7 @@ class Dataset(NamedTuple):
     platform: str | None
     sort_key: str
     aliases: list[str]
+    folder: str
 
 
 class DatasetState(NamedTuple):
@@ -124,6 +125,7 @@ class Assignment(NamedTuple):
     origin: str
     valid_from: datetime
     valid_to: datetime | None
+    sort_key: str = ""
 
 
 class JobState(NamedTuple):

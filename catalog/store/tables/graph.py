@@ -14,7 +14,11 @@ class DatasetRow(SQLModel, table=True):
     """One for each dataset, under the name chosen for it."""
 
     __tablename__ = "datasets"
-    __table_args__ = (Index(None, "sort_key", "id"), Index(None, "namespace_id", "sort_key", "id"))
+    __table_args__ = (
+        Index(None, "sort_key", "id"),
+        Index(None, "namespace_id", "sort_key", "id"),
+        Index(None, "folder", "sort_key", "id"),
+    )
     id: int = key()
     digest: int = big()
     namespace: str = sortable()
@@ -25,6 +29,8 @@ class DatasetRow(SQLModel, table=True):
     sort_key: str = sortable()
     # The URNs of its other names.
     aliases: list[str] = texts()
+    # Its place in the browse tree: see `model/folders.py`.
+    folder: str = sortable()
 
 
 class DatasetStateRow(Interval, table=True):
@@ -34,6 +40,7 @@ class DatasetStateRow(Interval, table=True):
     __table_args__ = (
         Index(None, "properties", postgresql_using="gin"),
         Index(None, "valid_from", "dataset_id"),
+        Index(None, "dataset_id", postgresql_where=sql("status = 'DROPPED' AND valid_to IS NULL")),
     )
     dataset_id: int = key()
     digest: int = key()
@@ -169,7 +176,7 @@ class AssignmentRow(Interval, table=True):
     """An owner, tag or term on a dataset, column or job."""
 
     __tablename__ = "assignments"
-    __table_args__ = (Index(None, "label_id", "subject_kind"),)
+    __table_args__ = (Index(None, "label_id", "subject_kind", "sort_key", "holder_id"),)
     # The dataset or job; for a column, its dataset.
     holder_id: int = key()
     digest: int = key()
@@ -182,6 +189,8 @@ class AssignmentRow(Interval, table=True):
     value: str | None = text()
     authority: int
     origin: str = text()
+    # That of the dataset, so that a label's datasets are read in order. Empty for a job.
+    sort_key: str = sortable()
 
 
 class JobStateRow(Interval, table=True):
