@@ -1,15 +1,18 @@
 """Write cleaned items in one transaction."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from catalog.ingest.harvests import take_in_harvests, vanished_files, withdraw_unlisted
 from catalog.ingest.pending import Write
 from catalog.ingest.refold import refold
 from catalog.ingest.runs import take_in_events
 from catalog.ingest.sighting import Sightings, scope_id_of, scope_of
+from catalog.model.fold.naming import datasets_in
 from catalog.model.fold.reports import Occasion, statements_of
 from catalog.model.ids import digest
 from catalog.model.names import RunName
+from catalog.model.namespaces import DEFAULT_NAMESPACE
 from catalog.model.records import Harvest, Item, Receipt, Record, Rejection, Sweep
 from catalog.model.statements import Annotation, Evidence, Said, Speaker, Sql
 from catalog.store.database import Connection
@@ -42,7 +45,7 @@ async def write_items(connection: Connection, items: Sequence[Item]) -> Receipt:
         connection, (item for item in items if isinstance(item, Rejection)), write.arrived_at
     )
     receipt = write.receipt()
-    receipt.notices = notices
+    receipt.notices = [*write.notices.values(), *notices]
     return receipt
 
 
@@ -56,11 +59,13 @@ async def _take_in_records(write: Write, sightings: Sightings, records: Sequence
     for said in all_said:
         if said.at or (scope_id_of(said), digest(said.statement)) not in repeated:
             sightings.add(said, said.at or write.arrived_at)
-    checked = await runs.save_checks(connection, (check for record in records for check in record.checks))
-    measured = await runs.save_measurements(
-        connection, (each for record in records for each in record.measurements)
+    checked = await runs.save_checks(
+        connection, ((check, _origin_of(record)) for record in records for check in record.checks)
     )
-    raw = [(record.raw, _run_id_of(record)) for record in records if record.raw is not None]
+    measured = await runs.save_measurements(
+        connection, ((each, _origin_of(record)) for record in records for each in record.measurements)
+    )
+    raw = [_raw_event(write, record, record.raw) for record in records if record.raw is not None]
     write.added.update(events=await runs.save_events(connection, raw, write.arrived_at), checks=len(checked))
     write.rows_changed += len(checked) + len(measured)
     write.to_score.update(checked)
@@ -81,11 +86,24 @@ def _said_in(record: Record, write: Write) -> Iterator[Said]:
     observed.update((each.dataset, each.at) for each in record.measurements)
     for dataset, at in observed:
         if dataset.id not in named:
-            yield Said(dataset, Speaker(dataset.namespace), Annotation(), at)
+            yield Said(dataset, Speaker(_origin_of(record)), Annotation(), at)
 
 
-def _run_id_of(record: Record) -> int | None:
-    return next((RunName(event.job, event.run.run_id).id for event in record.events if event.run), None)
+def _origin_of(record: Record) -> str:
+    origins = chain(
+        (event.origin for event in record.events),
+        (said.speaker.origin for said in record.said),
+        (each.dataset.namespace for each in record.checks),
+        (each.dataset.namespace for each in record.measurements),
+    )
+    return next(origins, DEFAULT_NAMESPACE)
+
+
+def _raw_event(write: Write, record: Record, body: str) -> runs.RawEvent:
+    run_id = next((RunName(event.job, event.run.run_id).id for event in record.events if event.run), None)
+    all_said = _said_in(record, write) if run_id is None else ()
+    name_ids = {name.id for said in all_said for name in (said.subject, *datasets_in(said.statement))}
+    return runs.RawEvent(body, _origin_of(record), run_id, sorted(name_ids))
 
 
 def sql_scopes_in(item: Item) -> dict[int, str]:

@@ -73,6 +73,15 @@ class Cleaner:
         self._rules = rules
 
     def record(self, record: Record) -> Record:
+        symlinks = [
+            (said.subject, other)
+            for said in record.said
+            if isinstance(said.subject, DatasetName) and isinstance(said.statement, Aliases)
+            for other in said.statement.names
+        ]
+        return Cleaner(self._rules.knowing(symlinks))._record(record)
+
+    def _record(self, record: Record) -> Record:
         return replace(
             record,
             said=self.all_said(record.said),

@@ -31,7 +31,22 @@ async def take_in_harvests(
         if at is not None:
             sightings.add(said, at, stated_at=said.at or harvest.at)
             changed.add(harvest.document)
+            newest = latest.get(scope_id_of(said))
+            if (
+                newest
+                and at < newest.at
+                and not harvest.at_is_given
+                and newest.statement_id != digest(said.statement)
+            ):
+                write.notices[harvest.document] = Notice(harvest.place, _filed_as_history(at, newest.at))
     return changed
+
+
+def _filed_as_history(at: datetime, newest: datetime) -> str:
+    return (
+        f"it is dated {at:%Y-%m-%d %H:%M}, before the version of {newest:%Y-%m-%d %H:%M} "
+        "that the catalog holds, so it is kept as history; give --at to make it the present one"
+    )
 
 
 def _listing_of(harvest: Harvest) -> Said:

@@ -8,8 +8,8 @@ from typing import Any
 
 from catalog.model.fold.changes import ChangeKind, present_changes
 from catalog.model.fold.curation import Redirects
-from catalog.model.names import DatasetName
-from catalog.model.records import Receipt
+from catalog.model.names import DatasetName, DocumentName
+from catalog.model.records import Notice, Receipt
 from catalog.model.times import now
 from catalog.store.database import Connection
 from catalog.store.writes.differences import Difference
@@ -47,6 +47,7 @@ class Write:
     added: Counter[str] = field(default_factory=Counter)
     ended: Counter[str] = field(default_factory=Counter)
     rows_changed: int = 0
+    notices: dict[DocumentName, Notice] = field(default_factory=dict)
     # For the change log, by the kind and id of the subject.
     changes: dict[tuple[str, int], set[ChangeKind]] = field(default_factory=lambda: defaultdict(set))
     known_redirects: Redirects | None = None

@@ -18,9 +18,12 @@ class Placement:
     select_into: TableName | None = None
 
 
-def place_tables(sql: Sql, script: Script) -> Placement:
-    if not sql.datasets:
-        return _filling(sql.into, {table: sql.place.qualify(table) for table in script.tables})
+def place_in_file(sql: Sql, script: Script) -> Placement:
+    return _filling(sql.into, {table: sql.place.qualify(table) for table in script.tables})
+
+
+def place_in_event(sql: Sql, script: Script) -> Placement:
+    """An event with no datasets does not show where its SQL ran, so nothing is placed."""
     matches = {table: _matches(table, sql.datasets, table in script.written) for table in script.tables}
     placed = {table: found[0] for table, found in matches.items() if len(found) == 1}
     anchors = [(len(table), name) for table, name in placed.items()]

@@ -1,6 +1,8 @@
 """The rules that turn a name as written into the name that is stored."""
 
 import re
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -100,6 +102,20 @@ class NameRules:
             return None
         return Named(DatasetName(plain.namespace, name), name != plain.name, base != whole)
 
+    def knowing(self, same: Iterable[tuple[DatasetName, DatasetName]]) -> "NameRules":
+        """Rules for one event. A `key=value` folder that it gives as a table's own is not a partition."""
+        tables = {
+            folder: self.dataset(table)
+            for pair in same
+            for folder, table in (pair, pair[::-1])
+            if "=" in folder.name and _is_named_folder(normalise(folder)) and not is_path(normalise(table))
+        }
+        if not tables:
+            return self
+        rules = copy(self)
+        rules._known = tables
+        return rules
+
     def job(self, written: JobName) -> JobName | None:
         check_name(written.namespace, "a job's namespace")
         check_name(written.name, "a job's name")
@@ -112,6 +128,11 @@ def check_name(name: str, what: str) -> None:
         raise InvalidRecord(f"{what} is empty")
     if len(name) > MAX_NAME_LENGTH:
         raise InvalidRecord(f"{what} ({name[:40]}...) is longer than {MAX_NAME_LENGTH:,} characters")
+
+
+def _is_named_folder(name: DatasetName) -> bool:
+    last = name.name.rpartition("/")[2]
+    return is_path(name) and bool(_PARTITION.fullmatch(last)) and not _NUMBERED_PARTITION.fullmatch(last)
 
 
 def _without_partitions(path: str) -> str:

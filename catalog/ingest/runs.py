@@ -8,8 +8,9 @@ from catalog.ingest.sighting import Sightings
 from catalog.model.fold import rows
 from catalog.model.fold.reports import occasion_of, statements_of
 from catalog.model.fold.run import Run
+from catalog.model.fold.run import said as said_of
 from catalog.model.names import RunName
-from catalog.model.records import JobEvent, RunState, RunUpdate
+from catalog.model.records import JobEvent, RunUpdate
 from catalog.model.statements import RunReport
 from catalog.store.writes.dependents import outputs_of
 from catalog.store.writes.differences import replace_rows
@@ -31,7 +32,9 @@ async def take_in_events(
         opened = runs[RunName(event.job, update.run_id)]
         report_id = sightings.keep(event.report)
         reports[report_id] = event.report
-        known = report_id in opened.run.report_ids and (update.starts or update.state is opened.run.state)
+        known = report_id in opened.run.report_ids and (
+            update.starts or update.state is said_of(opened.run.end)
+        )
         if event.at is None and known:
             continue
         at = event.at or write.arrived_at
@@ -82,8 +85,4 @@ async def restate_runs(
 
 def _jobs_with_failures(runs: Iterable[OpenRun]) -> set[int]:
     """A failed run may count against its job's other outputs, and stops counting once it is retried."""
-    return {
-        opened.run.name.job.id
-        for opened in runs
-        if opened.run.state is RunState.FAILED or f'"{RunState.FAILED}"' in (opened.stored_memory or "")
-    }
+    return {opened.run.name.job.id for opened in runs if opened.run.failed_at}

@@ -8,21 +8,13 @@ import msgspec
 
 from catalog.ingest.pending import Write
 from catalog.model.fold.changes import ChangeKind
-from catalog.model.fold.curation import label_in
-from catalog.model.fold.lineage import source_names
+from catalog.model.fold.naming import datasets_in, jobs_in, labels_in
 from catalog.model.ids import digest
-from catalog.model.names import DatasetName, DocumentName, JobName, LabelName, Subject, parse_job_urn
+from catalog.model.names import DatasetName, DocumentName, JobName, LabelName, Subject
 from catalog.model.statements import (
-    Aliases,
-    Annotation,
-    JobDatasets,
-    Lineage,
-    RunReport,
     Said,
     Speaker,
     Statement,
-    Topic,
-    Veto,
     aspect_of,
 )
 from catalog.store.writes import names, sightings
@@ -41,6 +33,7 @@ def scope_of(subject: Subject, speaker: Speaker, aspect: str) -> Scope:
         aspect,
         speaker_id,
         msgspec.json.encode(speaker).decode(),
+        list(msgspec.structs.astuple(subject)) if isinstance(subject, DatasetName | LabelName) else [],
     )
 
 
@@ -64,9 +57,11 @@ class Sightings:
         self, said: Said, at: datetime, *, cause_id: int | None = None, stated_at: datetime | None = None
     ) -> None:
         scope = scope_of(said.subject, said.speaker, aspect_of(said.statement))
-        self._scopes[scope.id] = scope
+        if scope.spelling >= self._scopes.get(scope.id, scope).spelling:
+            self._scopes[scope.id] = scope
         self._subjects.add(said.subject)
-        self._subjects.update(_labels_in(said))
+        own_kind = said.subject.kind if isinstance(said.subject, LabelName) else None
+        self._subjects.update(labels_in(said.statement, own_kind))
         for job in _jobs_in(said):
             self.name_job(job, said.since or at)
         self._rows.append(
@@ -164,34 +159,9 @@ def _is_idle(row: SightingRow, scope: Scope) -> bool:
     return not row.replaces or row.statement_id in scope.idle_replacing
 
 
-def datasets_in(statement: Statement) -> Iterable[DatasetName]:
-    match statement:
-        case Lineage():
-            return source_names(statement)
-        case Veto():
-            return (statement.source,)
-        case Aliases():
-            return statement.names
-        case JobDatasets():
-            return (*statement.inputs, *statement.outputs)
-        case RunReport():
-            return [each.name for each in statement.inputs] + [each.name for each in statement.outputs]
-    return ()
-
-
-def _labels_in(said: Said) -> Iterator[LabelName]:
-    if isinstance(said.statement, Annotation):
-        own_kind = said.subject.kind if isinstance(said.subject, LabelName) else None
-        yield from filter(None, (label_in(entry, own_kind) for entry in said.statement.entries))
-
-
 def _jobs_in(said: Said) -> Iterator[JobName]:
     if said.speaker.job:
         yield said.speaker.job
     if isinstance(said.subject, JobName):
         yield said.subject
-        if isinstance(said.statement, Annotation):
-            for entry in said.statement.entries:
-                urn = {Topic.PARENT: entry.value, Topic.DEPENDS_ON: entry.key}.get(entry.topic)
-                if urn and (job := parse_job_urn(urn)):
-                    yield job
+        yield from jobs_in(said.statement)

@@ -1,11 +1,12 @@
 """Turn one sighting of SQL into statements about the datasets that it writes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 from catalog.ingest.clean import Cleaner
-from catalog.ingest.placing import Placement, place_tables
+from catalog.ingest.findings import Findings
+from catalog.ingest.placing import place_in_event, place_in_file
 from catalog.model.fold import rows
 from catalog.model.names import DatasetName
 from catalog.model.namespaces import platform_of
@@ -31,35 +32,44 @@ Schemas = Mapping[int, Sequence[rows.SchemaVersion]]
 Known = tuple[tuple[TableName, KnownTable], ...]
 
 
-@dataclass(frozen=True)
-class Findings:
-    statements: tuple[tuple[DatasetName, Statement], ...] = ()
-    problems: tuple[str, ...] = ()
-    # True where the SQL may write tables that are not among the statements.
-    unreadable: bool = False
-
-
 class PlacedSql:
     """SQL that is parsed, with its tables tied to datasets."""
 
-    def __init__(self, sql: Sql, cleaner: Cleaner) -> None:
+    def __init__(self, sql: Sql, cleaner: Cleaner, *, in_event: bool) -> None:
         self.sql = sql
         self._script: Script = parse_script(sql.text, _dialect(sql))
-        self._placement: Placement = place_tables(sql, self._script)
+        self._in_event = in_event
+        self._placement = (place_in_event if in_event else place_in_file)(sql, self._script)
         named = ((table, cleaner.name(name)) for table, name in self._placement.datasets.items())
         self.name_ids = {table: name.id for table, name in named if name}
+        self._created_ids = {self.name_ids.get(table) for table in self._script.created}
 
     def known_at(self, at: datetime, schemas: Schemas) -> Known:
         known = []
         for table, name_id in sorted(self.name_ids.items()):
             versions = schemas.get(name_id, ())
-            if table in self._script.created:
+            if name_id in self._created_ids:
                 # What this SQL itself defined must not feed back into it.
                 versions = [version for version in versions if version.valid_from < at]
             if version := _schema_of_its_time(versions, at):
                 columns = tuple(name for name, _, nested in version.columns if not nested)
                 known.append((table, KnownTable(columns, version.complete)))
         return tuple(known)
+
+    def times_columns_were_added(self, since: datetime, until: datetime, schemas: Schemas) -> list[datetime]:
+        """When a `*` might have come to mean more."""
+        if "*" not in self.sql.text:
+            return []
+        read_ids = set(self.name_ids.values()) - self._created_ids
+        return sorted(
+            {
+                later.valid_from
+                for name_id in read_ids
+                for earlier, later in pairwise(schemas.get(name_id, ()))
+                if since < later.valid_from < until
+                and {name for name, _, _ in later.columns} - {name for name, _, _ in earlier.columns}
+            }
+        )
 
     def trace(self, known: Known) -> Findings:
         placed = self._placement.datasets
@@ -73,24 +83,18 @@ class PlacedSql:
             (placed[target.table], statement)
             for target in trace.targets
             if target.table in placed
-            for statement in self._statements(target)
+            for statement in self._statements(target, trace.unreadable)
         ]
         problems = [_worded(problem) for problem in trace.problems]
         problems += [_unplaced(table) for table in sorted(self._script.tables - placed.keys())]
         if self.sql.into and not any(name == self.sql.into for name, _ in statements):
             problems = problems or ["the SQL does not end in a SELECT"]
-            statements.append((self.sql.into, Lineage(problems=tuple(problems))))
-        if trace.unreadable:
-            # What could not be read may have written any output of its event.
-            gap = Lineage(problems=tuple(problems))
-            written = {name for name, _ in statements}
-            outputs = [
-                each for each in self.sql.datasets if each.is_output and written.isdisjoint(each.names)
-            ]
-            statements += [(output.names[0], gap) for output in outputs]
+            statements.append((self.sql.into, Lineage(problems=tuple(problems), hides_sources=True)))
+        if trace.reads and not statements and not problems and not self._in_event:
+            problems.append("it reads tables but writes none, so it gives no lineage")
         return Findings(tuple(statements), tuple(problems), trace.unreadable)
 
-    def _statements(self, target: TargetTrace) -> Iterator[Statement]:
+    def _statements(self, target: TargetTrace, unreadable: bool) -> Iterator[Statement]:
         placed = self._placement.datasets
         if target.dropped:
             yield Presence(Existence.DROPPED)
@@ -129,6 +133,7 @@ class PlacedSql:
             flows,
             target.constants,
             problems=tuple(problems),
+            hides_sources=bool(problems) and (unreadable or not placed.keys() >= set(sources)),
         )
 
 

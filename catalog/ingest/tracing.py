@@ -4,30 +4,26 @@ import asyncio
 import logging
 from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import pairwise
 from typing import cast
 
-from msgspec.structs import replace
-
 from catalog.ingest.clean import Cleaner
+from catalog.ingest.findings import FileHistory, Findings, said_by_run
 from catalog.ingest.pending import Write
 from catalog.ingest.refold import refold
 from catalog.ingest.sighting import Sightings
-from catalog.ingest.traced import Findings, Known, PlacedSql, Schemas
+from catalog.ingest.traced import Known, PlacedSql, Schemas
 from catalog.model.errors import InvalidRecord
-from catalog.model.names import DatasetName
 from catalog.model.records import Receipt
 from catalog.model.statements import (
-    RENAME,
-    Annotation,
-    Existence,
     Lineage,
-    Presence,
     Said,
-    Schema,
     Speaker,
     Sql,
 )
+from catalog.model.times import PRESENT
 from catalog.store.database import Connection, Database
 from catalog.store.writes import tasks
 from catalog.store.writes.sightings import SightingRow, load_scopes, parse_speaker, sightings_between
@@ -46,15 +42,20 @@ class _Job:
     row: SightingRow
     speaker: Speaker
     sql: Sql
+    # When the next version of its file takes over.
+    until: datetime = PRESENT
     name_ids: Collection[int] = ()
-    findings: Findings = Findings()  # noqa: RUF009 (frozen)
+    findings: Findings = field(default_factory=Findings)
+    # For a file: what it would say against each later schema that has more columns.
+    later: list[tuple[datetime, Findings]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
 
 
 class Tracer:
     def __init__(self, database: Database, cleaner: Cleaner) -> None:
         self._database = database
         self._cleaner = cleaner
-        self._parsed: OrderedDict[int, tuple[PlacedSql, dict[Known, Findings]]] = OrderedDict()
+        self._parsed: OrderedDict[tuple[int, bool], tuple[PlacedSql, dict[Known, Findings]]] = OrderedDict()
 
     async def trace_some(self, among: Collection[int] | None = None) -> Receipt | None:
         """Do one round of the queue. None means that nothing (of the scopes in `among`) was waiting."""
@@ -83,6 +84,9 @@ class Tracer:
             _Job(row, parse_speaker(scopes[row.scope_id].speaker), cast(Sql, statements[row.statement_id]))
             for row in found
         ]
+        for job, following in pairwise(jobs):
+            if job.row.scope_id == following.row.scope_id:
+                job.until = following.row.at
         await asyncio.to_thread(self._each, jobs, None)
         schemas = await tasks.schema_versions(
             connection, {name_id for job in jobs for name_id in job.name_ids}
@@ -94,22 +98,36 @@ class Tracer:
         """Parse each job's SQL and, given the schemas, trace it."""
         for job in jobs:
             try:
-                key = job.row.statement_id
-                if key not in self._parsed:
-                    self._parsed[key] = (PlacedSql(job.sql, self._cleaner), {})
-                placed, results = self._parsed[key]
+                placed, _ = self._parse(job)
                 job.name_ids = placed.name_ids.values()
                 if schemas is not None:
-                    known = placed.known_at(job.row.at, schemas)
-                    if known not in results:
-                        results[known] = placed.trace(known)
-                    job.findings = results[known]
+                    self._trace(job, schemas)
             except InvalidRecord as error:
                 job.findings = Findings(problems=(str(error),), unreadable=True)
             except Exception:
                 # One statement that trips a fault must not block the queue behind it.
                 log.exception("tracing failed for SQL from %s", job.speaker.origin)
                 job.findings = Findings(problems=("an internal error stopped the tracing",), unreadable=True)
+
+    def _parse(self, job: _Job) -> tuple[PlacedSql, dict[Known, Findings]]:
+        key = (job.row.statement_id, job.speaker.file is None)
+        if key not in self._parsed:
+            self._parsed[key] = (PlacedSql(job.sql, self._cleaner, in_event=key[1]), {})
+        return self._parsed[key]
+
+    def _trace(self, job: _Job, schemas: Schemas) -> None:
+        placed, results = self._parse(job)
+
+        def as_of(at: datetime) -> Findings:
+            known = placed.known_at(at, schemas)
+            if known not in results:
+                results[known] = placed.trace(known)
+            return results[known]
+
+        job.findings = as_of(job.row.at)
+        if job.speaker.file is not None:
+            times = placed.times_columns_were_added(job.row.at, job.until, schemas)
+            job.later = [(at, as_of(at)) for at in times]
 
     def _forget_oldest(self) -> None:
         size = sum(len(placed.sql.text) * max(1, len(results)) for placed, results in self._parsed.values())
@@ -121,20 +139,12 @@ class Tracer:
         jobs = await self._work_out(connection, queued)
         write = Write(connection, hops=max(task.hops for task in queued))
         sightings = Sightings(write)
-        written_before: dict[int, set[DatasetName]] = {}
-        last_at_each_time = {(job.row.scope_id, job.row.at): job for job in jobs}
+        files: dict[int, FileHistory] = {}
         for job in jobs:
-            if job.speaker.file is None:
-                all_said = _said_by_run(job)
-            elif job is not last_at_each_time[job.row.scope_id, job.row.at]:
-                continue
-            else:
-                all_said = _said_by_file(job, written_before.setdefault(job.row.scope_id, set()))
-            for said in self._cleaner.all_said(all_said):
-                sightings.add(said, job.row.at, cause_id=job.row.id)
-        traces = [
-            Traced(job.row.scope_id, job.row.at, job.row.id, list(job.findings.problems)) for job in jobs
-        ]
+            history = files.setdefault(job.row.scope_id, FileHistory(job.speaker))
+            for said in self._cleaner.all_said(_said(job, history)):
+                sightings.add(said, said.at or job.row.at, cause_id=job.row.id)
+        traces = [Traced(job.row.scope_id, job.row.at, job.row.id, job.problems) for job in jobs]
         sightings.supersede(await tasks.replace_traces(connection, queued, traces))
         await tasks.save_reads(
             connection, {(name_id, job.row.scope_id) for job in jobs for name_id in job.name_ids}
@@ -145,46 +155,15 @@ class Tracer:
         return write.receipt()
 
 
-def _said_by_run(job: _Job) -> Iterator[Said]:
-    """SQL in an event has the force of its run: unless that completed, it only adds."""
-    row = job.row
-    about_dataset = replace(job.speaker, job=None)
-    for dataset, statement in job.findings.statements:
-        match statement:
-            case Lineage(operation=operation) if operation == RENAME:
-                if row.replaces:
-                    yield Said(dataset, about_dataset, statement)
-            case Lineage() if statement.sources or statement.constants or statement.problems:
-                replaces = row.replaces and bool(statement.sources) and _is_whole(statement, job.findings)
-                group_id = row.id if row.group_id is None else row.group_id
-                yield Said(dataset, job.speaker, statement, None, replaces, row.since, row.run_id, group_id)
-            case Schema():
-                yield Said(
-                    dataset, about_dataset, replace(statement, complete=statement.complete and row.replaces)
-                )
-            case Presence():
-                yield Said(dataset, about_dataset, statement if row.replaces else Presence(Existence.USED))
-            case Annotation():
-                yield Said(dataset, about_dataset, statement)
-
-
-def _said_by_file(job: _Job, written_before: set[DatasetName]) -> Iterator[Said]:
-    """Call this for a file's versions in order. One that cannot be read whole withdraws no target."""
-    findings = job.findings
-    written = {dataset for dataset, _ in findings.statements}
-    for dataset, statement in findings.statements:
-        replaces = isinstance(statement, Lineage) and _is_whole(statement, findings)
-        yield Said(
-            dataset, job.speaker, statement, replaces=replaces, group_id=job.row.id if replaces else None
+def _said(job: _Job, history: FileHistory) -> Iterator[Said]:
+    """Also notes the job's problems."""
+    job.problems = list(job.findings.problems)
+    if job.speaker.file is None:
+        yield from said_by_run(job.findings, job.sql, job.speaker, job.row)
+    elif job.until > job.row.at:
+        yield from history.said(job.findings, job.row.at, job.row.id)
+        warnings = next(
+            filter(None, (history.outgrown(job.findings, later, at) for at, later in job.later)), []
         )
-    is_withdrawn = not job.sql.text
-    if is_withdrawn or (written and not findings.unreadable):
-        for dataset in written_before - written:
-            yield Said(dataset, job.speaker, Lineage(flows=()), replaces=True, group_id=job.row.id)
-        written_before.clear()
-    written_before |= written
-
-
-def _is_whole(lineage: Lineage, findings: Findings) -> bool:
-    """A script may always hold something unreadable, so a target that it clearly writes is still replaced."""
-    return not findings.unreadable or (bool(lineage.sources) and not lineage.problems)
+        job.problems += [problem for said in warnings for problem in cast(Lineage, said.statement).problems]
+        yield from warnings

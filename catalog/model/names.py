@@ -50,7 +50,7 @@ class DatasetName(Struct, frozen=True, order=True, array_like=True, tag="dataset
 
     def column_id(self, column: str) -> int:
         """Call this on a dataset's chosen name, not on one of its aliases."""
-        return _column_id(self.id, self.column_key(column))
+        return _column_id(self.namespace, self.name, column)
 
 
 class JobName(Struct, frozen=True, order=True, array_like=True, tag="job"):
@@ -59,7 +59,7 @@ class JobName(Struct, frozen=True, order=True, array_like=True, tag="job"):
 
     @property
     def id(self) -> int:
-        return digest("job", self.namespace, self.name)
+        return _job_id(self.namespace, self.name)
 
     @property
     def urn(self) -> str:
@@ -118,8 +118,13 @@ def _dataset_id(namespace: str, name: str) -> int:
 
 
 @lru_cache(maxsize=65536)
-def _column_id(dataset_id: int, key: str) -> int:
-    return digest("column", dataset_id, key)
+def _column_id(namespace: str, name: str, column: str) -> int:
+    return digest("column", _dataset_id(namespace, name), DatasetName(namespace, name).column_key(column))
+
+
+@lru_cache(maxsize=4096)
+def _job_id(namespace: str, name: str) -> int:
+    return digest("job", namespace, name)
 
 
 def normalise(dataset: DatasetName) -> DatasetName:

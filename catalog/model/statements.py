@@ -91,6 +91,10 @@ class Lineage(Stored, frozen=True, tag="lineage"):
     operation: str | None = None
     # Why this may not be the whole story.
     problems: tuple[str, ...] = ()
+    # True where the problems may hide whole sources, and not only columns.
+    hides_sources: bool = False
+    # True where the run came with SQL, which then speaks for itself.
+    with_sql: bool = False
 
 
 class Field(Stored, frozen=True):
@@ -115,6 +119,8 @@ class Existence(StrEnum):
     USED = "used"
     # The speaker no longer lists it. It counts as dropped once nobody does.
     UNLISTED = "unlisted"
+    # The speaker takes back what it said, its own drop included, and says nothing in its place.
+    RETRACTED = "retracted"
 
 
 class Presence(Stored, frozen=True, tag="presence"):

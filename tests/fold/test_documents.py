@@ -37,7 +37,10 @@ def test_an_edit_wins_although_last_seen_did_not_move(catalog):
 
 def test_an_older_export_does_not_win_by_arriving_later(catalog):
     for number, owner in ((5, "new"), (2, "old")):
-        catalog.submit(inventory({"name": "a", "owner": owner, "last_seen": day(number).isoformat()}))
+        receipt = catalog.submit(
+            inventory({"name": "a", "owner": owner, "last_seen": day(number).isoformat()})
+        )
+    assert "kept as history" in receipt.notices[0].message
     assert (owners(catalog, "a"), owners(catalog, "a", day(3))) == (["new"], ["old"])
 
 
@@ -89,7 +92,7 @@ def test_a_harvest_with_a_bad_entry_removes_nothing(catalog):
 def test_a_sql_file_ends_the_edges_it_no_longer_states_unless_it_is_broken(catalog):
     both = "CREATE VIEW v AS SELECT x FROM a; CREATE VIEW w AS SELECT x FROM a"
     catalog.submit(sql_file(both))
-    for broken in ("CREATE VIEW v AS SELECT x FROM a; CREATE VIEW w AS SELEKT ) x", "", "-- nothing"):
+    for broken in ("CREATE VIEW v AS SELECT x FROM a; CREATE VIEW w AS SELEKT ) x", ""):
         catalog.submit(sql_file(broken))
         assert edges(catalog) == {"a>v", "a>w"}
     catalog.submit(sql_file("CREATE VIEW v AS SELECT x FROM b"))
@@ -121,3 +124,20 @@ def test_tracing_again_keeps_what_a_later_version_withdrew(catalog):
     catalog.submit(sql_file("CREATE VIEW w AS SELECT * FROM a", day(4)))
     catalog.submit(schema(day(3), "x", "y"))
     assert edges(catalog) == {"a>w"}
+
+
+def test_a_file_that_is_commented_out_takes_back_its_edges_and_its_drops(catalog):
+    catalog.submit(event(day(1), [], ["old"]), sql_file("CREATE VIEW v AS SELECT x FROM a; DROP TABLE old"))
+    assert listed(catalog) == ["a", "v"]
+    catalog.submit(sql_file("-- CREATE VIEW v AS SELECT x FROM a"))
+    assert (edges(catalog), listed(catalog)) == (set(), ["a", "old", "v"])
+
+
+def test_a_dataset_that_sql_reads_outlives_its_inventory_entry(catalog):
+    catalog.submit(inventory(*tables(3), at=day(1)), sql_file("CREATE VIEW v AS SELECT x FROM t1", day(2)))
+    catalog.submit(inventory(*tables(1), at=day(3)))
+    assert listed(catalog) == ["t0", "t1", "v"]
+
+
+def test_a_file_that_only_reads_says_so(catalog):
+    assert "writes none" in catalog.submit(sql_file("SELECT x FROM a")).notices[0].message

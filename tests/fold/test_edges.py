@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from tests.fold.inputs import column_edges, dataset, day, derived_rows, dropped, edges, event, read
 
@@ -154,3 +155,61 @@ def test_explicit_lineage_adds_up_over_a_run(catalog):
         event(day(2), ["a", "b"], ["c", "d"], run="r", lineage=feeds("b", "d")),
     )
     assert edges(catalog) == {"a>c", "b>d"}
+
+
+def test_a_complete_after_a_fail_is_a_failure_unless_the_run_started_again(catalog):
+    def send(hour, kind):
+        catalog.submit(event(day(2, hour), ["b"], ["t"], run="r", kind=kind))
+        return catalog.query('{ run(runId: "r") { state } }')["run"]["state"], edges(catalog)
+
+    catalog.submit(event(day(1), ["a"], ["t"]))
+    send(1, "START")
+    assert send(2, "FAIL") == send(3, "COMPLETE") == ("FAILED", {"a>t", "b>t"})
+    send(4, "FAIL")
+    assert send(5, "START") == ("RUNNING", {"a>t", "b>t"})
+    assert send(6, "COMPLETE") == ("COMPLETED", {"b>t"})
+
+
+def test_a_stream_that_fails_before_it_runs_ends_nothing(catalog):
+    catalog.submit(event(day(1), ["a"], ["t"], kind="START", **STREAMING))
+    catalog.submit(event(day(2), ["b"], ["t"], run="new", kind="START", **STREAMING))
+    catalog.submit(event(day(2, 1), run="new", kind="FAIL"))
+    assert edges(catalog) == {"a>t", "b>t"}
+
+
+def test_a_stream_brings_a_dropped_dataset_back(catalog):
+    catalog.submit(
+        event(day(1), [], [dropped("t")]), event(day(2), ["a"], ["t"], kind="RUNNING", **STREAMING)
+    )
+    assert read(catalog, "t", "status") == {"status": "ACTIVE"}
+
+
+@pytest.mark.parametrize("later", [{}, {"sql": {"query": "CALL refresh()"}}])
+def test_what_a_jobs_sql_showed_ends_when_its_runs_move_on(catalog, later):
+    catalog.submit(event(day(1), ["a"], ["t"], sql={"query": "INSERT INTO t (x) SELECT x FROM a"}))
+    catalog.submit(event(day(2), ["b"], ["t"], kind="FAIL", **later))
+    assert column_edges(catalog) == {"a.x>t.x"}
+    catalog.submit(event(day(3), ["b"], ["t"], **later))
+    assert (edges(catalog), column_edges(catalog)) == ({"b>t"}, set())
+    assert catalog.rebuild() == 0
+
+
+def test_a_run_without_sql_keeps_the_columns_of_a_source_it_still_reads(catalog):
+    catalog.submit(event(day(1), ["a"], ["t"], sql={"query": "INSERT INTO t (x) SELECT x FROM a"}))
+    catalog.submit(event(day(2), ["a"], ["t"]))
+    assert column_edges(catalog) == {"a.x>t.x"}
+
+
+def test_a_drop_in_a_runs_sql_drops_its_output(catalog):
+    catalog.submit(event(day(1), [], ["t"], sql={"query": "DROP TABLE t"}))
+    assert read(catalog, "t", "status") == {"status": "DROPPED"}
+
+
+def test_lineage_that_may_lack_a_source_is_a_gap(catalog):
+    record = event(day(1), ["a"], ["t"])
+    (reported,) = record.events
+    report = replace(reported.report, problems=("one statement was not read",))
+    catalog.submit(
+        replace(record, events=(replace(reported, report=report),)), event(day(1), ["t"], ["u"], job="u")
+    )
+    assert {"name": "t"} in read(catalog, "u", "upstream { gaps { name } }")["upstream"]["gaps"]

@@ -147,3 +147,15 @@ def test_bad_name_rules_are_refused_with_their_file(tmp_path, text, message):
     (tmp_path / "rules.yml").write_text(text)
     with pytest.raises(CatalogError, match=rf"rules\.yml.*{message}"):
         NameRules.load(tmp_path / "rules.yml")
+
+
+def test_tables_whose_folders_look_like_partitions_stay_apart(catalog):
+    def table(name, folder):
+        link = {"identifiers": [{"namespace": "hive://meta", "name": f"db.{name}", "type": "TABLE"}]}
+        return dataset(folder, "s3://lake", symlinks=link)
+
+    catalog.submit(
+        event(day(1), [table("orders", "raw/table=orders")], [table("days", "days/dt=2026-01-01")]),
+        event(day(1), [table("users", "raw/table=users")], [dataset("days", "s3://lake")], job="two"),
+    )
+    assert edges(catalog) == {"db.orders>db.days", "db.users>db.days"}

@@ -6,7 +6,18 @@ import pytest
 
 from catalog.model.names import Place
 from tests.conftest import Catalog
-from tests.fold.inputs import column_edges, columns, dataset, day, edges, event, inventory, read, sql_file
+from tests.fold.inputs import (
+    column_edges,
+    columns,
+    dataset,
+    day,
+    derived_rows,
+    edges,
+    event,
+    inventory,
+    read,
+    sql_file,
+)
 
 
 def writes(at, name, fields, **options):
@@ -77,7 +88,7 @@ def test_sql_is_traced_against_the_schema_of_its_time_in_any_order(new_database)
             for item in order:
                 catalog.submit(item)
             assert column_edges(catalog) == {"t.a>v.a"}
-            assert read(catalog, "v", "lineageStatus") == {"lineageStatus": "TRACED"}
+            assert read(catalog, "v", "lineageStatus", day(2)) == {"lineageStatus": "TRACED"}
 
 
 def test_a_late_schema_flows_down_a_chain_of_files(catalog):
@@ -148,3 +159,41 @@ def test_sql_that_arrives_before_its_datasets_leaves_no_stray_nodes(catalog):
         {"name": "s.t"},
     ]
     assert column_edges(catalog) == {"s.a.x>s.t.x"}
+
+
+def test_sql_in_an_event_without_datasets_makes_no_twins(catalog):
+    receipt = catalog.submit(
+        event(day(1), kind="FAIL", sql={"query": "INSERT INTO p.d.t SELECT x FROM p.d.a"})
+    )
+    assert catalog.query("{ datasets { totalCount } }") == {"datasets": {"totalCount": 0}}
+    assert "could not be tied" in receipt.notices[-1].message
+
+
+def test_a_star_that_its_source_has_outgrown_is_a_gap_until_the_file_is_read_again(catalog):
+    text = "CREATE TABLE copy AS SELECT * FROM src; CREATE TABLE n AS SELECT count(*) AS n FROM src"
+    catalog.submit(writes(day(1), "src", ["id"]), sql_file(text, day(2)))
+    catalog.submit(writes(day(3), "src", ["id", "email"]))
+    statuses = [
+        read(catalog, *asked)["lineageStatus"]
+        for asked in (("copy", "lineageStatus", day(2)), ("copy", "lineageStatus"), ("n", "lineageStatus"))
+    ]
+    assert statuses == ["TRACED", "PARTIAL", "TRACED"]
+    assert read(catalog, "copy", "lineageProblems")["lineageProblems"][0].startswith("src gained columns")
+    catalog.submit(sql_file(text, day(4)))
+    assert column_edges(catalog) == {"src.id>copy.id", "src.email>copy.email"}
+    assert read(catalog, "copy", "lineageStatus") == {"lineageStatus": "TRACED"}
+
+
+def test_a_table_rebuilt_from_itself_under_two_spellings_does_not_depend_on_order(new_database):
+    def rebuilds(at, **output):
+        sql = {"query": "CREATE OR REPLACE TABLE s.t AS SELECT * FROM t"}
+        return event(at, ["s.t"], [dataset("s.t", **output)], sql=sql)
+
+    inputs = [rebuilds(day(1)), writes(day(2), "s.t", ["a"]), writes(day(3), "s.t", ["b"])]
+    found = []
+    for order in (inputs, [inputs[0], inputs[2], inputs[1]]):
+        with Catalog(new_database()) as catalog:
+            for item in order:
+                catalog.submit(item)
+            found.append(derived_rows(catalog))
+    assert found[0] == found[1]

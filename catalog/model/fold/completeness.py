@@ -37,10 +37,13 @@ def assess(claims: Sequence[Spoken], columns: Collection[KnownColumn], is_source
         if isinstance(claimed, Flow | Constant) and claimed.target_id is not None:
             explained.add(claimed.target_id)
     coverage = _coverage(columns, explained)
-    problems = _problems(claims)
+    gaps = _gaps(claims)
+    problems = sorted({gap.reason for gap in gaps})
     # Code that parsed shows that a source feeds no column; a rename moves them all without saying so.
     columns_known = with_columns | (verified - renamed_from)
-    if not explained:
+    if sources and any(gap.hides_sources for gap in gaps):
+        status = LineageStatus.PARTIAL
+    elif not explained:
         status = LineageStatus.TABLE_LEVEL if sources else LineageStatus.UNKNOWN
     elif coverage == 1 and not problems and sources <= columns_known:
         status = LineageStatus.TRACED
@@ -62,18 +65,15 @@ def _coverage(columns: Collection[KnownColumn], explained: set[int]) -> float:
     return covered / len(leaves) if leaves else 0.0
 
 
-def _problems(claims: Sequence[Spoken]) -> list[str]:
+def _gaps(claims: Sequence[Spoken]) -> list[Gap]:
     """Trouble with a job's SQL does not count where the engine itself reported the column lineage."""
     reported = {
         speaker.job
         for _, speaker, claimed in claims
         if speaker.job and speaker.evidence is Evidence.OBSERVED and isinstance(claimed, Flow)
     }
-    return sorted(
-        {
-            claimed.reason
-            for _, speaker, claimed in claims
-            if isinstance(claimed, Gap)
-            and not (speaker.evidence is Evidence.PARSED and speaker.job in reported)
-        }
-    )
+    return [
+        claimed
+        for _, speaker, claimed in claims
+        if isinstance(claimed, Gap) and not (speaker.evidence is Evidence.PARSED and speaker.job in reported)
+    ]

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, cast
 
+from msgspec.structs import replace
+
 from catalog.model.fold import rows
-from catalog.model.fold.replay import Rest, Sighting, by_speaker, of_type, replay
+from catalog.model.fold.replay import Rest, Sighting, Step, by_speaker, of_type, replay
 from catalog.model.fold.spans import Span, spans_of, sweep, united, values_over_time, without
 from catalog.model.ids import digest
 from catalog.model.names import DatasetName
@@ -43,6 +45,7 @@ class Constant(NamedTuple):
 
 class Gap(NamedTuple):
     reason: str
+    hides_sources: bool
 
 
 Claimed = Source | Flow | Constant | Gap
@@ -142,14 +145,18 @@ def fold_lineage(target: DatasetName, sightings: Sequence[Sighting], resolve: Re
     rules = _Rules(target, resolve)
     vetoes = of_type(sightings, Veto)
     vetoed = spans_of(replay(vetoes, frozenset[Hashable](), rules.veto, rank=lambda _: ()).history)
-    for scope in by_speaker(of_type(sightings, Lineage)):
+    scopes = by_speaker(of_type(sightings, Lineage))
+    for scope in scopes:
         speaker_id, speaker = scope[0].speaker_id, scope[0].speaker
         if speaker.authority is Authority.CURATED:
             # A veto ends people's own claims for good. It only hides the claims of tools.
             spans = values_over_time(replay(scope + vetoes, _Claims(), rules.curated_step).history)
         else:
-            history, rests = replay(scope, _Claims(), rules.step)
-            folded.rests |= rests
+            history, rests = replay(
+                scope + _runs_without_sql(speaker, scopes), _Claims(), rules.step_of(speaker)
+            )
+            for scope_id, rest in rests.items():
+                folded.rests[scope_id] = rest.within(folded.rests.get(scope_id, rest))
             spans = values_over_time(history)
             if vetoed:
                 spans = [
@@ -161,6 +168,14 @@ def fold_lineage(target: DatasetName, sightings: Sequence[Sighting], resolve: Re
             Span(Spoken(speaker_id, speaker, claimed), start, end) for claimed, start, end in spans
         ]
     return folded
+
+
+def _runs_without_sql(speaker: Speaker, scopes: Sequence[Sequence[Sighting]]) -> list[Sighting]:
+    """What a job's SQL once showed ends when the job completes without SQL and without that source."""
+    if speaker.evidence is not Evidence.PARSED or speaker.job is None:
+        return []
+    observer = replace(speaker, evidence=Evidence.OBSERVED)
+    return [seen for scope in scopes if scope[0].speaker == observer for seen in scope]
 
 
 def _struck_by(claimed: Claimed) -> list[Hashable]:
@@ -198,6 +213,32 @@ class _Rules:
             key: _added(held.get(key), claimed) if key in repeated else claimed
             for key, claimed in said.items()
         }
+
+    def step_of(self, speaker: Speaker) -> Step[_Claims]:
+        """Other speakers' sightings can only narrow this one's claims."""
+
+        def step(held: _Claims, seen: Sighting, siblings: Sequence[Statement]) -> _Claims:
+            if seen.speaker == speaker:
+                own = [
+                    each
+                    for each in siblings
+                    if seen.speaker.evidence is Evidence.OBSERVED or not cast(Lineage, each).with_sql
+                ]
+                return self.step(held, seen, own)
+            if not seen.replaces or cast(Lineage, seen.statement).with_sql:
+                return held
+            together = cast(Sequence[Lineage], [seen.statement, *siblings])
+            read = {self._resolve(source).id for member in together for source in source_names(member)}
+            kept = {
+                key: claimed for key, claimed in held.items() if getattr(claimed, "dataset_id", None) in read
+            }
+            return {
+                key: claimed
+                for key, claimed in held.items()
+                if key in kept or (kept and isinstance(claimed, Constant | Gap))
+            }
+
+        return step
 
     def veto(self, held: frozenset[Hashable], seen: Sighting, _: Sequence[Statement]) -> frozenset[Hashable]:
         veto = cast(Veto, seen.statement)
@@ -239,7 +280,7 @@ class _Rules:
             column_id = self._target.column_id(column)
             claims["constant", column_id] = Constant(column_id, column)
         for reason in statement.problems:
-            claims["gap", reason] = Gap(reason)
+            claims["gap", reason] = Gap(reason, statement.hides_sources)
         self._read[id(statement)] = claims
         return claims
 

@@ -6,14 +6,14 @@ from typing import NamedTuple, cast
 
 from catalog.model.fold.replay import Rest, Sighting, of_type, replay
 from catalog.model.fold.spans import Span, spans_of
-from catalog.model.statements import Existence, Presence, Statement
+from catalog.model.statements import Evidence, Existence, Presence, Statement
 
 # A drop and a create at one instant leave the dataset there.
-_ORDER = (Existence.USED, Existence.DROPPED, Existence.EXISTS, Existence.UNLISTED)
+_ORDER = (Existence.RETRACTED, Existence.USED, Existence.DROPPED, Existence.EXISTS, Existence.UNLISTED)
 
 
 class _State(NamedTuple):
-    dropped: bool = False
+    dropped_by: frozenset[int] = frozenset()
     witnesses: frozenset[int] = frozenset()
     unlisted: bool = False
 
@@ -25,12 +25,15 @@ class Dropped(NamedTuple):
 
 
 def fold_presence(sightings: Sequence[Sighting]) -> tuple[list[Span[Dropped]], dict[int, Rest]]:
-    history, rests = replay(
-        of_type(sightings, Presence), _State(), _step, lambda seen: (_ORDER.index(_said(seen)),)
-    )
-    return spans_of(
-        (at, [Dropped()] if state.dropped or state.unlisted else []) for at, state in history
-    ), rests
+    history, rests = replay(of_type(sightings, Presence), _State(), _step, _rank)
+    gone = ((at, [Dropped()] if state.dropped_by or state.unlisted else []) for at, state in history)
+    return spans_of(gone), rests
+
+
+def _rank(seen: Sighting) -> tuple[int, ...]:
+    """A run lists what it drops among its outputs, so its SQL has the last word."""
+    is_sql_of_run = seen.speaker.evidence is Evidence.PARSED and seen.speaker.file is None
+    return is_sql_of_run, _ORDER.index(_said(seen))
 
 
 def drop_times(sightings: Sequence[Sighting]) -> set[datetime]:
@@ -42,13 +45,15 @@ def _said(seen: Sighting) -> Existence:
 
 
 def _step(state: _State, seen: Sighting, _: Sequence[Statement]) -> _State:
+    speaker = {seen.speaker_id}
     match _said(seen):
         case Existence.DROPPED:
-            return _State(dropped=True)
+            return _State(state.dropped_by | speaker)
         case Existence.EXISTS:
-            return _State(witnesses=state.witnesses | {seen.speaker_id})
+            return _State(witnesses=state.witnesses | speaker)
         case Existence.USED:
-            return _State(state.dropped, state.witnesses | {seen.speaker_id})
+            return _State(state.dropped_by, state.witnesses | speaker)
         case Existence.UNLISTED:
-            others = state.witnesses - {seen.speaker_id}
-            return _State(state.dropped, others, unlisted=not others)
+            return _State(state.dropped_by, state.witnesses - speaker, unlisted=state.witnesses <= speaker)
+        case Existence.RETRACTED:
+            return _State(state.dropped_by - speaker, state.witnesses - speaker, state.unlisted)

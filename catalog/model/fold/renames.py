@@ -6,11 +6,8 @@ from datetime import datetime
 from catalog.model.fold.annotations import fold_annotations
 from catalog.model.fold.lineage import FoldedLineage, Source
 from catalog.model.fold.presence import drop_times
-from catalog.model.fold.replay import Sighting
+from catalog.model.fold.replay import UNSTORED, Sighting
 from catalog.model.statements import RENAME, Annotation, Authority, Entry, Speaker
-
-# The scope of carried-over sightings, which are never stored.
-CARRIED = 1
 
 
 def renamed_from(lineage: FoldedLineage) -> list[tuple[int, datetime]]:
@@ -35,6 +32,6 @@ def carried_over(old: Sequence[Sighting], at: datetime) -> list[Sighting]:
         if speaker.authority <= Authority.INVENTORY and start <= at and (end is None or at < end):
             held.setdefault((speaker_id, speaker), []).append(entry)
     return [
-        Sighting(CARRIED, speaker_id, speaker, at, speaker_id, Annotation(tuple(entries)), replaces=False)
+        Sighting(UNSTORED, speaker_id, speaker, at, speaker_id, Annotation(tuple(entries)), replaces=False)
         for (speaker_id, speaker), entries in held.items()
     ]

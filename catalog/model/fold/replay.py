@@ -9,6 +9,9 @@ from catalog.model.statements import Speaker, Statement
 
 State = TypeVar("State")
 
+# The scope of sightings that the fold makes up for itself.
+UNSTORED = 0
+
 
 class Sighting(NamedTuple):
     scope_id: int
@@ -28,6 +31,13 @@ class Rest(NamedTuple):
     settled_at: datetime
     adding: list[int]
     replacing: list[int]
+
+    def within(self, other: "Rest") -> "Rest":
+        """For a scope that takes part in two replays."""
+        if other is self:
+            return self
+        adding, replacing = set(self.adding) & set(other.adding), set(self.replacing) & set(other.replacing)
+        return Rest(max(self.settled_at, other.settled_at), sorted(adding), sorted(replacing))
 
 
 class Replay(NamedTuple, Generic[State]):
@@ -70,11 +80,12 @@ def replay(
             continue
         siblings = [statement for key, statement in group.items() if key != seen.statement_id]
         after = step(state, seen, siblings)
-        if after is state or after == state:
+        if _is_same(after, state):
             harmless.add(kind)
             continue
         state = after
-        harmless.clear()
+        # Every step is idempotent.
+        harmless = {kind}
         if history and history[-1][0] == seen.at:
             history.pop()
         history.append((seen.at, state))
@@ -82,7 +93,7 @@ def replay(
         return Replay(history, {})
     # The first sighting also dates its subject, so an earlier one is never idle.
     settled_at = history[-1][0] if history else ordered[0].at
-    return Replay(history, _rests(sightings, state, step, settled_at))
+    return Replay(history, _rests(sightings, state, step, settled_at, harmless))
 
 
 def _with_starts(sightings: Iterable[Sighting]) -> Iterable[Sighting]:
@@ -101,22 +112,31 @@ def _groups(sightings: Iterable[Sighting]) -> Mapping[int, dict[int, Statement]]
 
 
 def _rests(
-    sightings: Sequence[Sighting], state: State, step: Step[State], settled_at: datetime
+    sightings: Sequence[Sighting],
+    state: State,
+    step: Step[State],
+    settled_at: datetime,
+    harmless: set[tuple[object, ...]],
 ) -> dict[int, Rest]:
     rests = {seen.scope_id: Rest(settled_at, [], []) for seen in sightings}
     speakers = {seen.speaker_id for seen in sightings}
     if len(speakers) < len(rests) and any(seen.group_id is not None for seen in sightings):
         # One speaker uses two names of the dataset, and a group may span both scopes.
         return rests
-    distinct = {(seen.scope_id, seen.statement_id): seen for seen in sightings}
-    for key in sorted(distinct):
-        seen = distinct[key]
-        rest = rests[seen.scope_id]
-        for replaces, idle in ((False, rest.adding), (True, rest.replacing)):
-            after = step(state, seen._replace(replaces=replaces), ())
-            if after is state or after == state:
-                idle.append(seen.statement_id)
+    # Only the ways in which a statement has been made are tried: a step can be costly.
+    tried = {(seen.scope_id, seen.statement_id, seen.replaces): seen for seen in _with_starts(sightings)}
+    for (scope_id, statement_id, replaces), seen in sorted(tried.items(), key=lambda item: item[0]):
+        if scope_id == UNSTORED:
+            continue
+        if (seen.speaker_id, statement_id, replaces, None) in harmless or _is_same(
+            step(state, seen, ()), state
+        ):
+            (rests[scope_id].replacing if replaces else rests[scope_id].adding).append(statement_id)
     return rests
+
+
+def _is_same(one: object, other: object) -> bool:
+    return one is other or one == other
 
 
 def by_speaker(sightings: Iterable[Sighting]) -> list[list[Sighting]]:

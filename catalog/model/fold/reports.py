@@ -37,6 +37,8 @@ class Occasion:
     evidence: Evidence = Evidence.OBSERVED
     run_id: int | None = None
     group_id: int | None = None
+    # It failed with no sign of having done any work.
+    stillborn: bool = False
 
 
 def occasion_of(run: Run) -> Occasion | None:
@@ -46,7 +48,13 @@ def occasion_of(run: Run) -> Occasion | None:
         return None
     completed_at = run.ended_at if run.state is RunState.COMPLETED else None
     return Occasion(
-        run.name.job, origin, run.first_at, completed_at, run_id=run.name.id, group_id=(parent or run.name).id
+        run.name.job,
+        origin,
+        run.first_at,
+        completed_at,
+        run_id=run.name.id,
+        group_id=(parent or run.name).id,
+        stillborn=run.state is RunState.FAILED and not run.progressed,
     )
 
 
@@ -72,6 +80,7 @@ class _Claims:
     def __init__(self, report: RunReport, occasion: Occasion) -> None:
         self._report = report
         self._occasion = occasion
+        self._streams = report.streaming and not occasion.stillborn
         placed = {name.id for output in report.outputs for name in _named_sources(output)}
         # Column lineage narrows only the inputs that it names. The others feed every output.
         self._unplaced = {
@@ -90,7 +99,7 @@ class _Claims:
         occasion = self._occasion
         speaker = Speaker(occasion.origin, occasion.job, evidence=evidence or occasion.evidence)
         # A stream never completes, so its newer run takes over as it starts.
-        replaces_at = occasion.start if self._report.streaming else occasion.completed_at
+        replaces_at = occasion.start if self._streams else occasion.completed_at
         replaces = may_replace and replaces_at is not None
         at = replaces_at if replaces and replaces_at else occasion.start
         since = occasion.start if occasion.start < at else None
@@ -99,7 +108,9 @@ class _Claims:
     def of_output(self, output: RunOutput) -> Iterator[Said]:
         start, done = self._occasion.start, self._occasion.completed_at
         if done is None:
-            yield self.about(output.name, Presence(Existence.USED), start)
+            yield self.about(
+                output.name, Presence(Existence.EXISTS if self._streams else Existence.USED), start
+            )
         else:
             yield self.about(
                 output.name, Presence(Existence.DROPPED if output.dropped else Existence.EXISTS), done
@@ -129,7 +140,14 @@ class _Claims:
                 sources = inputs
             elif not output.flows and sources != inputs:
                 problems += ("its job reads other inputs, which column lineage ties only to other outputs",)
-        return Lineage(tuple(sorted(sources)), output.flows, output.constants, problems=problems)
+        return Lineage(
+            tuple(sorted(sources)),
+            output.flows,
+            output.constants,
+            problems=problems,
+            hides_sources=bool(self._report.problems),
+            with_sql=bool(self._report.sql),
+        )
 
 
 def _named_sources(output: RunOutput) -> set[DatasetName]:

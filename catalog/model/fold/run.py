@@ -38,9 +38,15 @@ class Run(Struct, omit_defaults=True):
     # When a child first named it as its parent.
     named_at: datetime | None = None
     started_at: datetime | None = None
-    running: bool = False
+    last_started_at: datetime | None = None
+    # Whether an event said that it was under way.
+    progressed: bool = False
+    failed_at: datetime | None = None
     end: tuple[Stamp, RunState] | None = None
     origin: tuple[Stamp, str] | None = None
+    # Every origin that sent an event, and when one first named a parent: a purge needs both.
+    origins: list[str] = field(default_factory=list)
+    parent_since: datetime | None = None
     parent: tuple[Stamp, RunName] | None = None
     triggered_by: tuple[Stamp, str] | None = None
     error: tuple[Stamp, str] | None = None
@@ -54,14 +60,32 @@ class Run(Struct, omit_defaults=True):
         return [report_id for _, _, report_id in self.reports]
 
     @property
+    def restarted_at(self) -> datetime | None:
+        return self.last_started_at if self.last_started_at != self.started_at else None
+
+    @property
     def state(self) -> RunState:
-        if self.end:
-            return self.end[1]
-        return RunState.RUNNING if self.running else RunState.UNKNOWN
+        if self.ended_at is None:
+            return RunState.RUNNING if self.started_at or self.progressed else RunState.UNKNOWN
+        # Spark follows a FAIL with a COMPLETE. Only a new START makes that a successful retry.
+        if self.failed_at and not (self.restarted_at and self.restarted_at > self.failed_at):
+            return RunState.FAILED
+        return said(self.end) or RunState.UNKNOWN
 
     @property
     def ended_at(self) -> datetime | None:
-        return self.end[0][0] if self.end else None
+        if self.end is None:
+            return None
+        (at, _, _), state = self.end
+        is_retrying = state is RunState.FAILED and self.restarted_at and self.restarted_at > at
+        return None if is_retrying else at
+
+    @property
+    def present_error(self) -> str | None:
+        """That of an attempt before the present one does not count."""
+        if self.error is None or (self.restarted_at and self.restarted_at > self.error[0][0]):
+            return None
+        return self.error[1]
 
     def name_as_parent(self, at: datetime) -> None:
         self.named_at = min(at, self.named_at or at)
@@ -82,9 +106,15 @@ class Run(Struct, omit_defaults=True):
         self.last_at = max(at, self.last_at or at)
         if update.starts:
             self.started_at = min(at, self.started_at or at)
-        self.running |= update.starts or update.state is RunState.RUNNING
+            self.last_started_at = max(at, self.last_started_at or at)
+        if update.state is RunState.FAILED:
+            self.failed_at = max(at, self.failed_at or at)
+        self.progressed |= update.state is RunState.RUNNING and not update.starts
         self.end = latest(self.end, update.state if update.state in _PHASES else None)
         self.origin = latest(self.origin, origin)
+        self.origins = sorted({*self.origins, origin})
+        if update.parent:
+            self.parent_since = min(at, self.parent_since or at)
         self.parent = latest(self.parent, update.parent)
         self.triggered_by = latest(self.triggered_by, update.triggered_by)
         self.error = latest(self.error, update.error)

@@ -3,21 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple, cast
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from catalog.model.fold import rows
-from catalog.model.fold.replay import Rest, Sighting, of_type, replay
+from catalog.model.fold.replay import UNSTORED, Rest, Sighting, of_type, replay
 from catalog.model.ids import digest
 from catalog.model.names import DatasetName
 from catalog.model.statements import Authority, Evidence, Field, Schema, Speaker, Statement
 
-# Mentions are replayed as sightings of this scope, which is never stored.
-_MENTIONS = 0
 # Stands in `listed_by` for every speaker that cannot take its word back.
 _ANYONE = 0
 
 
-class KnownColumn(NamedTuple):
+class KnownColumn(Struct, frozen=True, gc=False):
     id: int
     name: str
     present: bool = True
@@ -58,7 +60,7 @@ class FoldedSchema:
 
     def columns(self) -> list[rows.Column]:
         known = self.history[-1][1].columns if self.history else ()
-        return [rows.Column(self.dataset_id, each.id, each.name, digest(each.name.lower())) for each in known]
+        return [rows.Column(self.dataset_id, each.id, each.name, _name_id(each.name)) for each in known]
 
     def versions(self) -> list[rows.SchemaVersion]:
         versions: list[rows.SchemaVersion] = []
@@ -74,6 +76,11 @@ class FoldedSchema:
                 )
             before = listed
         return versions
+
+
+@lru_cache(maxsize=16384)
+def _name_id(name: str) -> int:
+    return digest(name.lower())
 
 
 def _changes(
@@ -95,7 +102,6 @@ def fold_schema(
 ) -> FoldedSchema:
     steps = of_type(sightings, Schema) + _as_sightings(dataset, mentions)
     history, rests = replay(steps, Shape(), _Rules(dataset).step, _rank)
-    rests.pop(_MENTIONS, None)
     return FoldedSchema(dataset.id, history, rests)
 
 
@@ -109,7 +115,7 @@ def _as_sightings(dataset: DatasetName, mentions: Iterable[Mention]) -> list[Sig
         together.setdefault((mention.at, mention.parsed), []).append(Field(mention.name))
     speakers = {True: Speaker("", evidence=Evidence.PARSED), False: Speaker("")}
     return [
-        Sighting(_MENTIONS, _MENTIONS, speakers[parsed], at, index, Schema(tuple(fields)), replaces=False)
+        Sighting(UNSTORED, UNSTORED, speakers[parsed], at, index, Schema(tuple(fields)), replaces=False)
         for index, ((at, parsed), fields) in enumerate(together.items())
     ]
 
@@ -117,7 +123,7 @@ def _as_sightings(dataset: DatasetName, mentions: Iterable[Mention]) -> list[Sig
 def _rank(seen: Sighting) -> tuple[int, ...]:
     """At one instant the best-informed speaks last."""
     return (
-        seen.scope_id != _MENTIONS,
+        seen.scope_id != UNSTORED,
         cast(Schema, seen.statement).complete,
         -seen.speaker.authority,
         seen.speaker.evidence is not Evidence.PARSED,
@@ -127,14 +133,16 @@ def _rank(seen: Sighting) -> tuple[int, ...]:
 class _Rules:
     def __init__(self, dataset: DatasetName) -> None:
         self._dataset = dataset
+        self._fields: dict[int, dict[int, Field]] = {}
 
     def step(self, shape: Shape, seen: Sighting, _: Sequence[Statement]) -> Shape:
         said = cast(Schema, seen.statement)
         known = {column.id: column for column in shape.columns}
-        fields: dict[int, Field] = {}
-        for field in said.fields:
-            fields.setdefault(self._dataset.column_id(field.name), field)
-        if seen.scope_id == _MENTIONS:
+        fields = self._fields.setdefault(id(said), {})
+        if not fields:
+            for field in said.fields:
+                fields.setdefault(self._dataset.column_id(field.name), field)
+        if seen.scope_id == UNSTORED:
             # Code can name a column that does not exist, so it does not overrule a complete schema.
             believed = not (shape.complete and seen.speaker.evidence is Evidence.PARSED)
             columns = _mentioned(known, fields, believed)
@@ -154,7 +162,7 @@ def _mentioned(
     for column_id, field in fields.items():
         column = known.get(column_id) or KnownColumn(column_id, field.name, present=False)
         present = column.present or (believed and not column.removed)
-        known[column_id] = column._replace(mentioned=True, present=present)
+        known[column_id] = replace(column, mentioned=True, present=present)
     return tuple(known.values())
 
 
@@ -170,7 +178,7 @@ def _extended(
         for column_id, column in known.items():
             if column_id not in fields and lister in column.listed_by:
                 others = column.listed_by - {lister}
-                known[column_id] = column._replace(listed_by=others, present=bool(others) or column.mentioned)
+                known[column_id] = replace(column, listed_by=others, present=bool(others) or column.mentioned)
     return tuple(known.values())
 
 
@@ -197,38 +205,47 @@ def _replaced(
 
 
 def _listed(column: KnownColumn, field: Field, seen: Sighting, lister: int) -> KnownColumn:
-    column = column._replace(
-        name=column.name if column.listed_by else field.name,
-        present=True,
-        removed=False,
-        nested=column.nested or field.nested,
-        description=field.description or column.description,
-        listed_by=column.listed_by | {lister},
-    )
+    is_news = field.nested > column.nested or field.description not in (None, column.description)
+    if is_news or lister not in column.listed_by:
+        column = replace(
+            column,
+            name=column.name if column.listed_by else field.name,
+            present=True,
+            removed=False,
+            nested=column.nested or field.nested,
+            description=field.description or column.description,
+            listed_by=column.listed_by | {lister},
+        )
     return _typed(column, field.data_type, seen) if field.data_type else column
 
 
 def _typed(column: KnownColumn, data_type: str, seen: Sighting) -> KnownColumn:
-    speaker = seen.speaker
-    tool = (speaker.origin, speaker.evidence, cast(Schema, seen.statement).complete)
+    speaker, said = seen.speaker, cast("Schema", seen.statement)
+    tool = (speaker.origin, speaker.evidence, said.complete)
     spelling = (tool, _plain(data_type))
+    if column.data_type is None:
+        return replace(
+            column, data_type=data_type, type_authority=speaker.authority, spellings=frozenset([spelling])
+        )
     if spelling in column.spellings:
         return column
     changed_its_word = any(other == tool for other, _ in column.spellings)
     if changed_its_word and spelling[1] != _plain(column.data_type or ""):
-        return column._replace(
+        return replace(
+            column,
             data_type=data_type,
             type_authority=speaker.authority,
             spellings=frozenset([spelling]),
             retypings=column.retypings + 1,
         )
-    column = column._replace(
-        spellings=frozenset(each for each in column.spellings if each[0] != tool) | {spelling}
+    column = replace(
+        column, spellings=frozenset(each for each in column.spellings if each[0] != tool) | {spelling}
     )
-    if column.data_type is None or speaker.authority < column.type_authority:
-        return column._replace(data_type=data_type, type_authority=speaker.authority)
+    if speaker.authority < column.type_authority:
+        return replace(column, data_type=data_type, type_authority=speaker.authority)
     return column
 
 
+@lru_cache(maxsize=1024)
 def _plain(data_type: str) -> str:
     return "".join(data_type.lower().split())

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import msgspec
@@ -37,6 +37,8 @@ _RUN_COLUMNS = [
     "rows_written",
     "bytes_written",
     "names_outputs",
+    "origin_ids",
+    "report_ids",
     "facets",
     "memory",
 ]
@@ -85,10 +87,12 @@ def _run_record(opened: OpenRun, datasets: list[rows.RunDataset]) -> tuple[objec
         min(run.started_at, run.ended_at) if run.started_at and run.ended_at else run.started_at,
         run.ended_at,
         said(run.triggered_by),
-        said(run.error),
+        run.present_error,
         _total(output.rows for output in outputs),
         _total(output.bytes for output in outputs),
         bool(outputs),
+        [digest(origin) for origin in run.origins],
+        run.report_ids,
         _encode(opened.facets).decode(),
         opened.memory(),
     )
@@ -99,16 +103,21 @@ def _total(amounts: Iterable[int | None]) -> int | None:
     return min(sum(known), _LARGEST_BIGINT) if known else None
 
 
-async def save_checks(connection: Connection, checks: Iterable[Check]) -> list[int]:
-    """Returns the dataset name id of each check that is new or changed."""
-    records = [(*_observation(check), not check.passed, check.severity, check.detail) for check in checks]
+async def save_checks(connection: Connection, checks: Iterable[tuple[Check, str]]) -> list[int]:
+    """Each comes with its origin. Returns the dataset name id of each check that is new or changed."""
+    records = [
+        (*_observation(check), not check.passed, check.severity, check.detail, digest(origin))
+        for check, origin in checks
+    ]
     return await _save_observations(
         connection, "checks", {"failed": "bool", "severity": "text", "detail": "text"}, records
     )
 
 
-async def save_measurements(connection: Connection, measurements: Iterable[Measurement]) -> list[int]:
-    records = [(*_observation(measurement), measurement.value) for measurement in measurements]
+async def save_measurements(
+    connection: Connection, measurements: Iterable[tuple[Measurement, str]]
+) -> list[int]:
+    records = [(*_observation(each), each.value, digest(origin)) for each, origin in measurements]
     return await _save_observations(connection, "measurements", {"value": "float8"}, records)
 
 
@@ -125,7 +134,8 @@ async def _save_observations(
     if not records:
         return []
     types = {"id": "bigint", "name_id": "bigint", "column_name": "text", "name": "text", "run_id": "bigint"}
-    types |= {"at": "timestamptz", **results}
+    types |= {"at": "timestamptz", **results, "origin_id": "bigint"}
+    stored = ", ".join(list(types)[:-1])
     arrays = ", ".join(f"${number}::{kind}[]" for number, kind in enumerate(types.values(), start=1))
     ranked = [
         f"coalesce({{0}}.{name}, '')" if kind == "text" else f"{{0}}.{name}"
@@ -134,8 +144,8 @@ async def _save_observations(
     rank = ", ".join(ranked)
     changed = await connection.fetch(
         f"""
-        INSERT INTO {table} ({", ".join(types)})
-        SELECT DISTINCT ON (id) * FROM unnest({arrays}) given ({", ".join(types)})
+        INSERT INTO {table} ({stored}, origin_ids)
+        SELECT DISTINCT ON (id) {stored}, ARRAY[origin_id] FROM unnest({arrays}) given ({", ".join(types)})
         ORDER BY id, ({rank.format("given")}) DESC
         ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in ("at", *results))}
         WHERE ({rank.format("excluded")}) > ({rank.format(table)})
@@ -143,22 +153,52 @@ async def _save_observations(
         """,
         *zip(*records, strict=True),
     )
+    await _add_origins(connection, table, "bigint", {(record[0], record[-1]) for record in records})
     return [row[0] for row in changed]
 
 
-async def save_events(
-    connection: Connection, events: Sequence[tuple[str, int | None]], arrived_at: datetime
-) -> int:
-    """Keep each (text, run id) once. Returns how many were new."""
+async def _add_origins(
+    connection: Connection, table: str, id_type: str, pairs: Collection[tuple[object, int]]
+) -> None:
+    """Each is a (row id, origin id)."""
+    await connection.execute(
+        f"""
+        UPDATE {table} t SET origin_ids = ARRAY(SELECT DISTINCT unnest(t.origin_ids || given.ids) ORDER BY 1)
+        FROM (
+            SELECT id, array_agg(origin_id) AS ids
+            FROM unnest($1::{id_type}[], $2::bigint[]) pair (id, origin_id) GROUP BY id
+        ) given
+        WHERE t.id = ANY($1) AND t.id = given.id AND NOT t.origin_ids @> given.ids
+        """,
+        *zip(*pairs, strict=True),
+    )
+
+
+class RawEvent(NamedTuple):
+    body: str
+    origin: str
+    run_id: int | None
+    name_ids: list[int]
+
+
+async def save_events(connection: Connection, events: Sequence[RawEvent], arrived_at: datetime) -> int:
+    """Keep each text once. Returns how many were new."""
     if not events:
         return 0
-    by_id = {
-        UUID(bytes=blake2b(body.encode(), digest_size=16).digest()): (run_id, body) for body, run_id in events
-    }
+    ids = [UUID(bytes=blake2b(event.body.encode(), digest_size=16).digest()) for event in events]
+    by_id = dict(zip(ids, events, strict=True))
     for (stored,) in await connection.fetch("SELECT id FROM events WHERE id = ANY($1)", list(by_id)):
         del by_id[stored]
-    records = [(event_id, *event, arrived_at) for event_id, event in by_id.items()]
-    await copy(connection, "events", ("id", "run_id", "body", "arrived_at"), records)
+    records = [
+        (event_id, event.run_id, event.body, [digest(event.origin)], event.name_ids, arrived_at)
+        for event_id, event in by_id.items()
+    ]
+    await copy(
+        connection, "events", ("id", "run_id", "body", "origin_ids", "name_ids", "arrived_at"), records
+    )
+    if len(records) < len(events):
+        sent = {(event_id, digest(event.origin)) for event_id, event in zip(ids, events, strict=True)}
+        await _add_origins(connection, "events", "uuid", sent)
     return len(records)
 
 
