@@ -6,7 +6,7 @@ from sqlalchemy import Index
 from sqlalchemy import text as sql
 from sqlmodel import SQLModel
 
-from catalog.store.tables.base import big, key, text, time
+from catalog.store.tables.base import big, bigs, key, text, time
 
 
 class RunRow(SQLModel, table=True):
@@ -34,6 +34,9 @@ class RunRow(SQLModel, table=True):
     rows_written: int | None = big()
     bytes_written: int | None = big()
     names_outputs: bool
+    # digest(origin) of each origin that sent an event, and the statement ids of the events' reports.
+    origin_ids: list[int] = bigs()
+    report_ids: list[int] = bigs()
     # JSON text: the latest value of each run facet.
     facets: str = text()
     # JSON text: what the fold needs to take in another event.
@@ -63,6 +66,8 @@ class Observation(SQLModel):
     name: str = text()
     at: datetime = time()
     run_id: int | None = big()
+    # digest(origin) of each origin that reported it.
+    origin_ids: list[int] = bigs()
 
 
 class CheckRow(Observation, table=True):

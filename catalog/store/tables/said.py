@@ -55,19 +55,24 @@ class StatementRow(SQLModel, table=True):
     __tablename__ = "statements"
     id: int = key()
     body: str = text()
-    # For lineage: the ids of its source names and the marks of its flows, to find when a claim was last made.
+    # The ids of what it names and the marks of its flows, to find a claim's last sighting, or what to purge.
     marks: list[int] = bigs()
 
 
 class ScopeRow(SQLModel, table=True):
     __tablename__ = "scopes"
-    __table_args__ = (Index(None, "subject_id", "speaker_id"),)
+    __table_args__ = (
+        Index(None, "subject_id", "speaker_id"),
+        Index(None, "aspect", postgresql_where=sql("aspect = 'veto'")),
+    )
     id: int = key()
     subject_id: int = big()
     subject_kind: str = text()
     aspect: str = text()
     speaker_id: int = big()
     speaker: str = text()
+    # A dataset's namespace and name, or a label's kind and name, in the best spelling that the scope used.
+    spelling: list[str] = texts()
     # After `settled_at`, sighting one of these statements again changes nothing, so it needs no fold.
     settled_at: datetime | None = time()
     idle_adding: list[int] = bigs()
@@ -101,6 +106,10 @@ class EventRow(SQLModel, table=True):
     __tablename__ = "events"
     id: UUID = Field(primary_key=True)
     run_id: int | None = big(index=True)
+    # digest(origin) of each origin that sent it.
+    origin_ids: list[int] = bigs()
+    # The datasets that it names, unless it belongs to a run.
+    name_ids: list[int] = bigs()
     arrived_at: datetime = time()
     body: str = text()
 
@@ -121,6 +130,14 @@ class SqlReadRow(SQLModel, table=True):
     __tablename__ = "sql_reads"
     name_id: int = key()
     scope_id: int = key()
+
+
+class ExclusionRow(SQLModel, table=True):
+    """This run, or this sighting of SQL, names a dataset that was purged, and may not bring it back."""
+
+    __tablename__ = "exclusions"
+    holder_id: int = key()
+    name_id: int = key()
 
 
 class TraceRow(SQLModel, table=True):

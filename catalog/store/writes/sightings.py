@@ -24,6 +24,7 @@ class Scope(NamedTuple):
     speaker_id: int
     # As JSON.
     speaker: str
+    spelling: list[str]
     settled_at: datetime | None = None
     idle_adding: Sequence[int] = ()
     idle_replacing: Sequence[int] = ()
@@ -81,6 +82,13 @@ async def save_scopes(connection: Connection, scopes: Mapping[int, Scope]) -> di
     await copy(
         connection, "scopes", Scope._fields, [scope for scope in scopes.values() if scope.id not in stored]
     )
+    respelled = [
+        (scope.id, scopes[scope.id].spelling)
+        for scope in stored.values()
+        if scopes[scope.id].spelling > scope.spelling
+    ]
+    if respelled:
+        await connection.executemany("UPDATE scopes SET spelling = $2 WHERE id = $1", respelled)
     return {**scopes, **stored}
 
 

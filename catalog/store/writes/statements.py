@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 
 import msgspec
 
-from catalog.model.fold.lineage import marks
-from catalog.model.statements import Lineage, Statement
+from catalog.model.fold.naming import marks_of
+from catalog.model.statements import Statement
 from catalog.store.database import Connection
 from catalog.store.writes.differences import copy, missing_ids
 
@@ -44,7 +44,7 @@ async def save_statements(connection: Connection, statements: Mapping[int, State
         statement = statements[statement_id]
         body = msgspec.json.encode(statement).decode()
         _cache.put(statement_id, statement, len(body))
-        records.append((statement_id, body, marks(statement) if isinstance(statement, Lineage) else []))
+        records.append((statement_id, body, marks_of(statement)))
     await copy(connection, "statements", ("id", "body", "marks"), records)
     return [statements[record[0]] for record in records]
 
