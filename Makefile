@@ -4,7 +4,7 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-slow lint
+.PHONY: demo test test-slow lint benchmark
 
 demo: .venv/.installed
 	$(BIN)/catalog serve --demo --port $(PORT)
@@ -20,6 +20,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmark: .venv/.installed
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # Debian's Python comes without ensurepip; any other pip can stand in for it.
 $(BIN)/pip:

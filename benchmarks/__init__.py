@@ -1,0 +1,1 @@
+"""Measures the catalog against its speed targets. See docs/performance.md."""
