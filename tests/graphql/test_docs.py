@@ -2,7 +2,7 @@ import re
 from datetime import timedelta
 from pathlib import Path
 
-from catalog.api.graphql import connections, limits, route, walks
+from catalog.api.graphql import connections, limits, paths, route, walks
 from catalog.demo import demo_items
 from catalog.model.times import now
 from catalog.store import database
@@ -13,7 +13,7 @@ PAGE = (Path(__file__).parents[2] / "docs/graphql.md").read_text()
 
 def empty_pages(value):
     if isinstance(value, dict):
-        here = [key for key in ("nodes", "edges") if value.get(key) == []]
+        here = [key for key in ("nodes", "edges", "paths", "datasets") if value.get(key) == []]
         return here + [key for inner in value.values() for key in empty_pages(inner)]
     return [key for inner in value for key in empty_pages(inner)] if isinstance(value, list) else []
 
@@ -32,7 +32,7 @@ def test_the_stated_limits_are_the_real_ones():
     stated = [int(number.replace(",", "")) for number in re.findall(r"\| ([\d,]+) \|", PAGE)]
     real = [
         value
-        for module in (limits, connections, walks, refs, snapshot, traversal)
+        for module in (limits, connections, paths, walks, refs, snapshot, traversal)
         for name, value in vars(module).items()
         if name.startswith("MAX_")
     ]

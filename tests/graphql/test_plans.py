@@ -28,6 +28,12 @@ QUERIES = [
     f'namespaces {{ nodes {{ datasets(first: 5, after: "{LATE}") {{ nodes {{ name }} }} }} }}',
     "owners { totalCount nodes { name } }",
     'owner(name: "few") { datasets { totalCount nodes { name } } }',
+    f'owner(name: "many") {{ datasets(first: 5, after: "{LATE}") {{ nodes {{ name }} }} }}',
+    'owner(name: "many") { datasets(first: 5) { nodes { name } } }',
+    """browse { folders { totalCount nodes { folders { nodes { datasets { totalCount }
+        folders { nodes { datasets(first: 5) { nodes { name } } } } } } } } }""",
+    'paths(from: "t1", to: "t77") { paths { datasets { name } } edges { validFrom } gaps { name } }',
+    'dataset(ref: "t77") { dependencies { complete } upstream(rootsOnly: true) { totalCount } }',
     'run(runId: "77", job: "j77") { state }',
     """dataset(ref: "t77") { owners { name } trust { score } columns { totalCount nodes { name } }
         jobs { nodes { name } } runs { nodes { state } } downstreamEdges { nodes { validFrom } } }""",

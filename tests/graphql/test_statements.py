@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import asynccontextmanager
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -31,6 +32,10 @@ QUERIES = [
         downstream(filter: {{hasOwner: true}}) {{ {WALK} }} }} }} }}""",
     f"{{ columns {{ nodes {{ downstream(indirect: true) {{ {WALK} }} }} }} }}",
     "{ datasets { nodes { lineage(upstream: 2, downstream: 2) { nodes { name } edges { evidence } } } } }",
+    """{ datasets { nodes { upstream(rootsOnly: true) { totalCount nodes { name } }
+        lineage(upstream: 1, downstream: 1) { omitted { upstream } } } } }""",
+    """{ browse { folders { totalCount nodes { datasetCount folders { nodes {
+        datasets { totalCount nodes { name } } } } } } } }""",
     '{ dataset(ref: "t0") { downstream(depth: 50) { totalCount nodes { upstream { nodes { name } } } } } }',
 ]
 
@@ -92,6 +97,37 @@ def test_a_long_chain_and_a_thousand_refs_take_a_few_statements(catalog, stateme
     assert statements_of("{ __typename }") == 0
 
 
+def reports_on_shared_tables(count):
+    """Each report reads five of 50 marts. A mart is the end of a chain of six tables."""
+    fields = ["a", "b", "c", "d"]
+    for mart in range(50):
+        layers = [f"layer{n}.t{mart}" for n in range(6)]
+        yield note(layers[0], source_of_record="true")
+        yield from (columns(name, *fields) for name in layers)
+        yield from (note(name, owner=f"team{mart}") for name in layers)
+        yield from (feeds(b, *(flow(f"{a}.{x}", x) for x in fields)) for a, b in pairwise(layers))
+    for n in range(count):
+        read = [f"layer5.t{(n + step) % 50}.{x}" for step in range(5) for x in fields][:17]
+        yield feeds(f"report{n}", *(flow(column, f"f{number}") for number, column in enumerate(read)))
+
+
+def test_the_dependencies_of_a_thousand_reports_come_in_one_call(catalog, statements_of):
+    catalog.submit(*reports_on_shared_tables(1000))
+    text = """query($refs: [String!]!) { datasetsByRef(refs: $refs) { dependencies {
+        complete gaps { reason dataset { name } } columns { urn }
+        datasets { urn status deprecationNote successor { urn }
+            owners { name email } trust { score } } } } }"""
+    refs = [f"report{n}" for n in range(1000)]
+    assert statements_of(text, refs=refs[:1]) == statements_of(text, refs=refs) < 10
+    sizes = """query($refs: [String!]!) { datasetsByRef(refs: $refs) {
+        dependencies { complete columns { urn } datasets { urn } } } }"""
+    found = [each["dependencies"] for each in catalog.query(sizes, refs=refs)["datasetsByRef"]]
+    assert {(each["complete"], len(each["datasets"]), len(each["columns"])) for each in found} == {
+        (True, 30, 102)
+    }
+    assert table("layer0.t49").urn in {each["urn"] for each in found[-1]["datasets"]}
+
+
 def test_one_request_reads_one_snapshot(catalog, monkeypatch):
     catalog.submit(exists("a"))
     fetch = Snapshot.fetch
@@ -112,7 +148,9 @@ def test_cancelled_requests_give_their_connections_back(catalog):
 
     async def request():
         async with Snapshot.open(database) as snapshot:
-            await schema.execute("{ datasets { totalCount } }", context_value=Context(snapshot, pipeline=None))
+            await schema.execute(
+                "{ datasets { totalCount } }", context_value=Context(snapshot, pipeline=None)
+            )
 
     async def cancel_while_blocked():
         async with database.write() as blocker:

@@ -10,6 +10,7 @@ from catalog.api.graphql import lazy
 from catalog.api.graphql.columns import Column, SchemaVersion
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
 from catalog.api.graphql.context import Info
+from catalog.api.graphql.dependencies import Dependencies, dependencies
 from catalog.api.graphql.enums import DatasetKind, DatasetOrder, LineageStatus, Status
 from catalog.api.graphql.fields import AsOf, batched, linked, loaded, plain, resolved
 from catalog.api.graphql.filters import DatasetFilterArgument, dataset_filter
@@ -95,6 +96,7 @@ class Dataset(Node):
     upstream: DatasetLineageConnection = dataset_walk("The datasets that it is made from.", upstream=True)
     downstream: DatasetLineageConnection = dataset_walk("The datasets that are made from it.", upstream=False)
     lineage: LineageGraph = batched(draw, "Both directions in one call, for drawing.")
+    dependencies: Dependencies = dependencies()
     version: int = version()
 
     @classmethod

@@ -24,6 +24,7 @@ from catalog.api.graphql.mutations.labels import LabelMutations
 from catalog.api.graphql.mutations.lineage import LineageMutations
 from catalog.api.graphql.mutations.purge import PurgeMutations
 from catalog.api.graphql.nodes import Node, find_node
+from catalog.api.graphql.paths import PathQueries
 from catalog.api.graphql.runs import RunQueries
 from catalog.api.graphql.scalars import SCALARS
 from catalog.api.graphql.search import SearchQueries
@@ -42,6 +43,7 @@ class Query(
     ChangeQueries,
     AccessQueries,
     BrowseQueries,
+    PathQueries,
     MergeQueries,
 ):
     node: Node | None = resolved(find_node, "Anything by its id, as of the time that the id was read at.")

@@ -1,6 +1,6 @@
 """Walks upstream and downstream, and graphs to draw."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Generic, TypeAlias, TypeVar
 
@@ -23,9 +23,11 @@ from catalog.api.graphql.filters import DatasetFilter, dataset_filter
 from catalog.model.errors import CatalogError, LimitExceeded
 from catalog.store.reads import walks
 from catalog.store.reads.datasets import DatasetRecord
+from catalog.store.reads.drawings import drawings, omissions
 from catalog.store.reads.gaps import gaps
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.traversal import Route, Traversal
+from catalog.store.reads.walk_edges import WalkEdges
 
 MAX_DRAWN_NODES = 10_000
 
@@ -50,6 +52,29 @@ Indirect: TypeAlias = Annotated[
         description="Also follow joins and filters. One that shapes a dataset reaches all its columns."
     ),
 ]
+RootsOnly: TypeAlias = Annotated[
+    bool,
+    strawberry.argument(
+        name="rootsOnly",
+        description="Keep only original sources: those that nothing feeds, and cycles that nothing feeds. "
+        "Stopping at `depth` does not make a node one.",
+    ),
+]
+LeavesOnly: TypeAlias = Annotated[
+    bool,
+    strawberry.argument(
+        name="leavesOnly",
+        description="Keep only final consumers: those that feed nothing, and cycles that feed nothing. "
+        "Stopping at `depth` does not make a node one.",
+    ),
+]
+
+
+def check_limit(limit: int, most: int) -> None:
+    if limit < 1:
+        raise CatalogError("limit: must be at least 1.")
+    if limit > most:
+        raise LimitExceeded(f"limit: at most {most:,}.")
 
 
 def _not_negative(**arguments: int | None) -> None:
@@ -66,20 +91,27 @@ def _traversal(
     return Traversal(Route(columns, upstream, start.at, min(since or start.at, start.at), indirect), depth)
 
 
+def _walk(resolve: Callable[..., Any], description: str, upstream: bool) -> Any:
+    """`ends_only` has a name and a description for each direction."""
+    resolve.__annotations__["ends_only"] = RootsOnly if upstream else LeavesOnly
+    return batched(resolve, description)
+
+
 def dataset_walk(description: str, *, upstream: bool) -> Any:
     def resolve(
         starts: Parents,
         depth: Depth = None,
         since: Since = None,
         filter: WalkFilter = None,
+        ends_only: bool = False,
         first: First = DEFAULT_PAGE_SIZE,
         after: After = None,
     ) -> Any:
         traversal = _traversal(starts[0], upstream, depth, since, indirect=False)
         wanted = dataset_filter(filter) if filter else None
-        return page_requests(walks.WalkNodes(traversal, wanted), starts, first, after)
+        return page_requests(walks.WalkNodes(traversal, wanted, ends_only), starts, first, after)
 
-    return batched(resolve, description)
+    return _walk(resolve, description, upstream)
 
 
 def column_walk(description: str, *, upstream: bool) -> Any:
@@ -88,13 +120,14 @@ def column_walk(description: str, *, upstream: bool) -> Any:
         depth: Depth = None,
         since: Since = None,
         indirect: Indirect = False,
+        ends_only: bool = False,
         first: First = DEFAULT_PAGE_SIZE,
         after: After = None,
     ) -> Any:
         traversal = _traversal(starts[0], upstream, depth, since, indirect)
-        return page_requests(walks.WalkNodes(traversal), starts, first, after)
+        return page_requests(walks.WalkNodes(traversal, None, ends_only), starts, first, after)
 
-    return batched(resolve, description)
+    return _walk(resolve, description, upstream)
 
 
 def _traversal_of(requests: Sequence[PageRequest]) -> Traversal:
@@ -104,7 +137,7 @@ def _traversal_of(requests: Sequence[PageRequest]) -> Traversal:
 
 def _edges_followed(requests: Parents, first: First = DEFAULT_PAGE_SIZE, after: After = None) -> Any:
     starts = [request.parent for request in requests]
-    return page_requests(walks.WalkEdges(_traversal_of(requests)), starts, first, after)
+    return page_requests(WalkEdges(_traversal_of(requests)), starts, first, after)
 
 
 async def _gaps(snapshot: Snapshot, requests: Sequence[PageRequest]) -> list[list[DatasetRecord]]:
@@ -157,15 +190,20 @@ async def draw(
     ] = 500,
 ) -> Any:
     _not_negative(upstream=upstream, downstream=downstream)
-    if limit < 1:
-        raise CatalogError("limit: must be at least 1.")
-    if limit > MAX_DRAWN_NODES:
-        raise LimitExceeded(f"limit: at most {MAX_DRAWN_NODES:,}.")
-    return await walks.drawings(info.context.snapshot, centres, upstream, downstream, limit)
+    check_limit(limit, MAX_DRAWN_NODES)
+    return await drawings(info.context.snapshot, centres, upstream, downstream, limit)
 
 
 _NEAREST = "The centre, then the others, nearest first."
 _TRUNCATED = "Whether `limit` left out nodes that lie within the given depths."
+_OMITTED = "For each of `nodes`, in the same order: how many of its neighbours are not among them."
+
+
+@strawberry.type(description="What a drawn graph leaves out around one node, for depth or for `limit`.")
+class OmittedNeighbours(Generic[T]):
+    node: T = plain("The node.")
+    upstream: int = plain("How many nodes that feed it are not drawn.")
+    downstream: int = plain("How many nodes that it feeds are not drawn.")
 
 
 @strawberry.type(description="The datasets around one dataset.")
@@ -173,6 +211,7 @@ class LineageGraph:
     nodes: list[lazy.Dataset] = plain(_NEAREST)
     edges: list[lazy.LineageEdge] = plain("Every edge between two of the nodes.")
     truncated: bool = plain(_TRUNCATED)
+    omitted: list[OmittedNeighbours[lazy.Dataset]] = loaded(omissions, _OMITTED)
 
 
 @strawberry.type(description="The columns around one column.")
@@ -180,3 +219,4 @@ class ColumnLineageGraph:
     nodes: list[lazy.Column] = plain(_NEAREST)
     edges: list[lazy.ColumnEdge] = plain("Every direct edge between two of the nodes.")
     truncated: bool = plain(_TRUNCATED)
+    omitted: list[OmittedNeighbours[lazy.Column]] = loaded(omissions, _OMITTED)

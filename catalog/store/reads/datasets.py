@@ -17,7 +17,7 @@ from catalog.store.reads.filters import (
     dataset_condition,
     require_present,
 )
-from catalog.store.reads.pages import Listing, Order
+from catalog.store.reads.pages import WINDOW, Listing, Order
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import Parameters, holds
 from catalog.store.trust import Observations, count_observations
@@ -27,6 +27,7 @@ _COLUMNS = """d.id, d.namespace, d.name, d.platform, d.aliases, s.kind, s.status
     s.transparency, s.deprecation_note,
     (SELECT dataset_id FROM dataset_names WHERE id = s.successor_id) AS successor_id"""
 _BY_NAME = Order("datasets", {"d.sort_key": str, "d.id": int})
+_MOST_PROBED = 20_000
 # With a plain equality, Postgres may look for a small namespace by reading every dataset in name order.
 _IN_NAMESPACE = f"d.namespace_id = ANY(ARRAY[{{}}.id]) AND {NOT_DROPPED}"
 # Finds the dataset `wanted.id` by index, whatever the planner believes about the tables.
@@ -106,9 +107,14 @@ async def matching_datasets(
     snapshot: Snapshot, ids: Collection[int], wanted: DatasetFilter, at: datetime
 ) -> set[int]:
     parameters = Parameters(ids=list(ids))
-    each = _EACH_WANTED.format("d.id", dataset_condition(wanted, parameters, at))
-    [row] = await snapshot.fetch(f"SELECT ARRAY(SELECT found.id FROM {each})", **parameters)
-    return set(row[0])
+    condition = dataset_condition(wanted, parameters, at)
+    if len(ids) > _MOST_PROBED:
+        # Reading the tables once is then cheaper than looking each one up.
+        select = f"SELECT d.id FROM {DATASETS} WHERE {condition}"
+    else:
+        select = f"SELECT found.id FROM {_EACH_WANTED.format('d.id', condition)}"
+    [row] = await snapshot.fetch(f"SELECT ARRAY({select})", **parameters)
+    return set(row[0]).intersection(ids)
 
 
 async def observations(snapshot: Snapshot, datasets: Sequence[DatasetRecord]) -> list[Observations]:
@@ -155,9 +161,16 @@ def in_namespace(at: datetime) -> Listing[DatasetRecord]:
 
 
 def with_label(at: datetime) -> Listing[DatasetRecord]:
-    holders = f"""SELECT a.holder_id FROM assignments a
-        WHERE a.label_id = parent.id AND a.subject_kind = 'dataset' AND {holds("a")}"""
-    return _where(f"d.id = ANY(ARRAY({holders})) AND {NOT_DROPPED}", at)
+    # Several origins may give one dataset the same label.
+    source = f"""(
+        SELECT DISTINCT ON (a.sort_key, a.holder_id) a.sort_key, a.holder_id FROM assignments a
+        WHERE a.label_id = parent.id AND a.subject_kind = 'dataset' AND {holds("a")} AND (
+            SELECT {NOT_DROPPED} FROM dataset_states s
+            WHERE s.dataset_id = a.holder_id AND {holds("s")} LIMIT 1
+        ) {WINDOW}
+    ) a, {DATASETS} WHERE d.id = a.holder_id"""
+    order = replace(_BY_NAME, keys={"a.sort_key": str, "a.holder_id": int})
+    return Listing(_COLUMNS, source, order, _dataset, at)
 
 
 def job_inputs(at: datetime) -> Listing[DatasetRecord]:

@@ -25,7 +25,7 @@ SUBJECT_KINDS = tuple(_FINDERS)
 
 
 async def find_subject(
-    snapshot: Snapshot, ref: str, kinds: Collection[str] = SUBJECT_KINDS
+    snapshot: Snapshot, ref: str, kinds: Collection[str] = SUBJECT_KINDS, at: datetime = PRESENT
 ) -> Subject | None:
     """The best match among datasets, columns and jobs, by the rule that ranks matches of one kind."""
     ref = ref.strip()
@@ -34,7 +34,7 @@ async def find_subject(
     tied: list[str] = []
     for kind in (each for each in by_urn or kinds if each in kinds):
         try:
-            if match := await _FINDERS[kind](snapshot, ref, PRESENT):
+            if match := await _FINDERS[kind](snapshot, ref, at):
                 found.append(match)
         except AmbiguousRef as error:
             if kind == "dataset":

@@ -1,27 +1,35 @@
 """The datasets where a walk may be missing something."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from catalog.model.statements import LineageStatus, Status
 from catalog.store.reads.datasets import DatasetRecord, load_datasets, matching_datasets
 from catalog.store.reads.filters import DatasetFilter
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import holds
-from catalog.store.reads.traversal import Route, Traversal, Walk
+from catalog.store.reads.traversal import Route, Traversal
 
+_Groups = Sequence[Collection[int]]
 _TABLES_MISSING = (LineageStatus.PARTIAL, LineageStatus.UNKNOWN)
 _COLUMNS_MISSING = (*_TABLES_MISSING, LineageStatus.TABLE_LEVEL)
 
 
 async def gaps(snapshot: Snapshot, traversal: Traversal, starts: Sequence[int]) -> list[list[DatasetRecord]]:
-    route = traversal.route
-    walks = await traversal.finish(snapshot, starts)
-    snapshot.steps.spend(sum(walk.size for walk in walks))
-    suspects = [set(walk.came_from) for walk in walks]
-    certain: list[set[int]] = [set() for _ in walks]
+    members = await traversal.members(snapshot, starts)
+    return await gaps_among(snapshot, traversal.route, members, await traversal.expanded(snapshot, starts))
+
+
+async def gaps_among(
+    snapshot: Snapshot, route: Route, members: _Groups, expanded: _Groups = ()
+) -> list[list[DatasetRecord]]:
+    """`expanded` matters only downstream of columns: it holds those whose consumers the walk looked at."""
+    snapshot.steps.spend(sum(map(len, members)))
+    certain: list[set[int]] = [set() for _ in members]
     if route.columns:
-        suspects, certain = await _datasets_touched(snapshot, route, walks)
+        suspects, certain = await _datasets_touched(snapshot, route, members, expanded)
+    else:
+        suspects = [set(nodes) for nodes in members]
     missing = _COLUMNS_MISSING if route.columns else _TABLES_MISSING
     wanted = DatasetFilter(lineage_statuses=missing, statuses=list(Status))
     incomplete = await matching_datasets(snapshot, set().union(*suspects), wanted, route.at)
@@ -31,19 +39,15 @@ async def gaps(snapshot: Snapshot, traversal: Traversal, starts: Sequence[int]) 
 
 
 async def _datasets_touched(
-    snapshot: Snapshot, route: Route, walks: list[Walk]
+    snapshot: Snapshot, route: Route, members: _Groups, expanded: _Groups
 ) -> tuple[list[set[int]], list[set[int]]]:
     """For each column walk: the datasets whose status matters, and consumers that it cannot see into."""
-    rows = await snapshot.fetch(
-        "SELECT id, dataset_id FROM columns WHERE id = ANY($ids)",
-        ids=list({node for walk in walks for node in walk.came_from}),
-    )
-    dataset_of = {row[0]: row[1] for row in rows}
-    suspects = [{dataset_of[node] for node in walk.came_from} for walk in walks]
-    unreached: list[set[int]] = [set() for _ in walks]
+    dataset_of = await datasets_of(snapshot, set().union(*members))
+    suspects = [{dataset_of[node] for node in nodes} for nodes in members]
+    unreached: list[set[int]] = [set() for _ in members]
     if route.upstream:
         return suspects, unreached
-    sources = [{dataset_of[node] for node in walk.expanded()} for walk in walks]
+    sources = [{dataset_of[node] for node in nodes} for nodes in expanded]
     consumers = await _consumers(snapshot, route, set().union(*sources))
     for read, suspected, unseen in zip(sources, suspects, unreached, strict=True):
         for source in read:
@@ -51,6 +55,11 @@ async def _datasets_touched(
             for consumer, by_column in consumers[source]:
                 (suspected if by_column else unseen).add(consumer)
     return suspects, unreached
+
+
+async def datasets_of(snapshot: Snapshot, columns: Collection[int]) -> dict[int, int]:
+    rows = await snapshot.fetch("SELECT id, dataset_id FROM columns WHERE id = ANY($ids)", ids=list(columns))
+    return {row[0]: row[1] for row in rows}
 
 
 async def _consumers(

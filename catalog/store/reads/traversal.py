@@ -30,6 +30,11 @@ class Route:
     indirect: bool = False
 
     @property
+    def shares_edges(self) -> bool:
+        """Whether one edge can leave several nodes, as one that shapes a dataset leaves all its columns."""
+        return self.columns and self.upstream and self.indirect
+
+    @property
     def edges(self) -> str:
         """SQL for the edges that leave the node `near.id`."""
         table = "column_edges" if self.columns else "edges"
@@ -37,7 +42,7 @@ class Route:
         sql = f"SELECT e.* FROM {table} e WHERE e.{near} = near.id AND {_HELD}"
         if self.columns and not self.indirect:
             return f"{sql} AND e.direct AND e.target_id IS NOT NULL"
-        if self.columns and self.upstream:
+        if self.shares_edges:
             return f"""{sql} UNION ALL SELECT e.* FROM column_edges e WHERE e.target_id IS NULL AND {_HELD}
                 AND e.target_dataset_id = (
                     SELECT cs.dataset_id FROM column_states cs
@@ -114,6 +119,7 @@ class Traversal:
         self.depth = depth
         self._walks: dict[int, Walk] = {}
         self._neighbours: dict[int, list[int]] = {}
+        self._closures: dict[int, list[int]] = {}
 
     def walks(self, starts: Sequence[int]) -> list[Walk]:
         for start in starts:
@@ -124,6 +130,44 @@ class Traversal:
     async def finish(self, snapshot: Snapshot, starts: Sequence[int]) -> list[Walk]:
         ahead = MAX_NODES if self.depth is None else _MIN_AHEAD * _AHEAD_GROWTH
         return await self._advance(snapshot, starts, lambda _: False, ahead)
+
+    async def graph(self, snapshot: Snapshot, starts: Sequence[int]) -> dict[int, list[int]]:
+        """The neighbours of all that the starts reach, whatever the depth."""
+        if unread := {start for start in starts if start not in self._neighbours} | self._frontier():
+            await self._read(snapshot, unread, MAX_NODES)
+        if self._frontier():
+            raise _too_far()
+        return self._neighbours
+
+    def _frontier(self) -> set[int]:
+        return set().union(*self._neighbours.values()).difference(self._neighbours)
+
+    async def members(self, snapshot: Snapshot, starts: Sequence[int]) -> list[Collection[int]]:
+        """The nodes of each whole walk, its start included, in no order."""
+        if self.depth is not None or len(starts) > 1 or self.walks(starts)[0].finished:
+            return [walk.came_from for walk in await self.finish(snapshot, starts)]
+        # A lone walk has no edges to share, and needs no distances: Postgres sends just its nodes.
+        [start] = starts
+        if start not in self._closures:
+            snapshot.steps.spend(0)
+            [[nodes]] = await snapshot.fetch(
+                f"SELECT ARRAY({self.route.closure('SELECT $start::bigint')} LIMIT $most)",
+                start=start,
+                most=MAX_NODES + 1,
+                at=self.route.at,
+                since=self.route.since,
+            )
+            if len(nodes) > MAX_NODES:
+                raise _too_far()
+            snapshot.steps.spend(len(nodes))
+            self._closures[start] = nodes
+        return [self._closures[start]]
+
+    async def expanded(self, snapshot: Snapshot, starts: Sequence[int]) -> list[Collection[int]]:
+        """The nodes whose edges each whole walk follows."""
+        groups = await self.members(snapshot, starts)
+        snapshot.steps.spend(sum(map(len, groups)))
+        return groups if self.depth is None else [walk.expanded() for walk in self.walks(starts)]
 
     async def reach(
         self, snapshot: Snapshot, starts: Sequence[int], count: int, after: tuple[int, ...] = (1,)
@@ -185,7 +229,7 @@ class Traversal:
         """Read the edges of these nodes, and of the `ahead` nodes nearest to them."""
         room = MAX_NODES - len(self._neighbours) - len(nodes)
         if room < 0:
-            raise LimitExceeded(f"The walk passes more than {MAX_NODES:,} nodes. Give it a smaller depth.")
+            raise _too_far()
         snapshot.steps.spend(0)
         rows = await snapshot.fetch(
             f"""
@@ -199,3 +243,7 @@ class Traversal:
         )
         snapshot.steps.spend(sum(len(row[1]) for row in rows))
         self._neighbours.update((row[0], row[1]) for row in rows)
+
+
+def _too_far() -> LimitExceeded:
+    return LimitExceeded(f"The walk passes more than {MAX_NODES:,} nodes. Start nearer, or give it a depth.")
