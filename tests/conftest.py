@@ -41,8 +41,8 @@ def database_url(new_database):
 class Catalog:
     """The real app on a real database, driven synchronously."""
 
-    def __init__(self, database_url, rules=None):
-        self.app = create_app(database_url, rules)
+    def __init__(self, database_url, rules=None, policy=None):
+        self.app = create_app(database_url, rules, policy)
         self.http = TestClient(self.app, base_url="http://localhost")
 
     def __enter__(self):

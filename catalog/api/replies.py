@@ -8,11 +8,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from catalog.model.access import Forbidden
 from catalog.model.errors import CatalogError
 from catalog.model.secrets import redact_text
 from catalog.store.database import DatabaseUnavailable
 
 RETRY_AFTER_SECONDS = 5
+# For callers who may not learn where the database is.
+DATABASE_AWAY = "The database is unavailable. Try again shortly."
 
 
 def json_reply(content: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -23,12 +26,26 @@ def error_reply(status: int, message: str, headers: Mapping[str, str] | None = N
     return json_reply({"error": redact_text(message)}, status, headers)
 
 
+def coded_reply(status: int, message: str, code: str, headers: Mapping[str, str] | None = None) -> Response:
+    """`error` is what every route of the app answers; `errors` is where GraphQL clients look."""
+    body = {"error": message, "errors": [{"message": message, "extensions": {"code": code}}]}
+    return json_reply(body, status, headers)
+
+
+def unavailable_reply(message: str) -> Response:
+    return coded_reply(503, message, DatabaseUnavailable.code, {"Retry-After": str(RETRY_AFTER_SECONDS)})
+
+
 async def _refused(_: Request, error: HTTPException) -> Response:
     return error_reply(error.status_code, error.detail, error.headers)
 
 
 async def _bad_input(_: Request, error: CatalogError) -> Response:
     return error_reply(400, str(error))
+
+
+async def _forbidden(_: Request, error: Forbidden) -> Response:
+    return coded_reply(403, redact_text(str(error)), error.code)
 
 
 async def _unavailable(_: Request, error: DatabaseUnavailable) -> Response:
@@ -46,6 +63,7 @@ async def _unexpected(_: Request, __: Exception) -> Response:
 ERROR_HANDLERS: dict[Any, Any] = {
     HTTPException: _refused,
     DatabaseUnavailable: _unavailable,
+    Forbidden: _forbidden,
     CatalogError: _bad_input,
     ClientDisconnect: _disconnected,
     Exception: _unexpected,

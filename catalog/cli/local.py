@@ -1,5 +1,7 @@
 """The database and the app, when they are this process's to run."""
 
+import getpass
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -8,10 +10,13 @@ import httpx2
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from starlette.applications import Starlette
 
+from catalog.api.access.gate import acting_as
+from catalog.api.access.policy import Policy
 from catalog.api.app import create_app
 from catalog.cli.connection import Connection
 from catalog.cli.settings import Setting
 from catalog.ingest.rules import NameRules
+from catalog.model.access import Authentication, Caller, Role
 from catalog.model.errors import CatalogError
 from catalog.store.embedded import EmbeddedError, EmbeddedServer, default_home, embedded_postgres
 
@@ -37,8 +42,17 @@ def database_url() -> Iterator[str]:
             yield server.url(_DATABASE)
 
 
-def configured_app(url: str) -> Starlette:
-    return create_app(url, NameRules.load(Setting.CATALOG_NAME_RULES.path()))
+def configured_app(url: str, policy: Policy | None = None) -> Starlette:
+    return create_app(url, NameRules.load(Setting.CATALOG_NAME_RULES.path()), policy)
+
+
+def _operator() -> Caller:
+    try:
+        name = getpass.getuser()
+    except (KeyError, OSError):
+        # A container may run under an id that has no account.
+        name = f"uid {os.getuid()}"
+    return Caller(name, Role.ADMIN, Authentication.PROCESS)
 
 
 class _InProcess(Connection):
@@ -61,6 +75,7 @@ def in_process(app: Starlette | None) -> Iterator[Connection]:
         lifespan.__enter__()
         # The command's own errors are not the app's: its task groups would wrap them.
         stack.callback(lifespan.__exit__, None, None, None)
-        http = httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url=_URL, trust_env=False)
+        transport = httpx2.ASGITransport(acting_as(_operator(), app))
+        http = httpx2.AsyncClient(transport=transport, base_url=_URL, trust_env=False)
         stack.callback(portal.call, http.aclose)
         yield stack.enter_context(_InProcess(portal, http))

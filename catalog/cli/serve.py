@@ -12,15 +12,10 @@ from catalog.model.errors import CatalogError
 _BACKLOG = 2048
 
 
-def _to_loopback(_: click.Context, __: click.Parameter, host: str) -> str:
+def _to_address(_: click.Context, __: click.Parameter, host: str) -> str:
     with suppress(ValueError):
-        address = ip_address("127.0.0.1" if host.lower() == "localhost" else host.strip("[]"))
-        if address.is_loopback:
-            return str(address)
-    raise click.BadParameter(
-        f"{host!r} is not a loopback address. The catalog has no access tokens, so anyone who reached it "
-        "could read and change everything. Use 127.0.0.1, and an SSH tunnel from other machines."
-    )
+        return str(ip_address("127.0.0.1" if host.lower() == "localhost" else host.strip("[]")))
+    raise click.BadParameter(f"{host!r} is not an IP address. Use 0.0.0.0 for every interface.")
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -41,7 +36,11 @@ def _listen(host: str, port: int) -> socket.socket:
 
 @click.command()
 @click.option(
-    "--host", default="127.0.0.1", show_default=True, callback=_to_loopback, help="A loopback address."
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    callback=_to_address,
+    help="The address to listen on. Beyond loopback, a token or OIDC must be set up.",
 )
 @click.option(
     "--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one."
@@ -50,7 +49,13 @@ def _listen(host: str, port: int) -> socket.socket:
 @click.option("--demo", is_flag=True, help="Serve a sample company, from a database of its own.")
 def serve(host: str, port: int, workers: int, demo: bool) -> None:
     """Migrate the database, then serve GraphQL and take events."""
-    with suppress(KeyboardInterrupt), _listen(host, port) as listener:
-        from catalog.cli.server import run  # the server is slow to import
+    # The server is slow to import.
+    with suppress(KeyboardInterrupt):
+        if not ip_address(host).is_loopback:
+            from catalog.cli.server import require_authentication
 
-        run(listener, workers=workers, demo=demo)
+            require_authentication(host, demo=demo)
+        with _listen(host, port) as listener:
+            from catalog.cli.server import run
+
+            run(listener, workers=workers, demo=demo)

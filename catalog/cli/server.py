@@ -5,12 +5,15 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import click
 import uvicorn
 from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
+from catalog.api.access.callers import FIRST_TOKEN_COMMAND
 from catalog.cli.connection import connect
 from catalog.cli.local import configured_app, database_url, embedded
+from catalog.cli.policy import read_policy
 from catalog.cli.sending import send
 from catalog.cli.settings import Setting
 from catalog.cli.terminal import say, tell
@@ -23,7 +26,27 @@ _SHUTDOWN_SECONDS = 10
 
 def worker_app() -> Starlette:
     """Workers are new processes, which learn their database from the environment."""
-    return configured_app(os.environ[Setting.CATALOG_DATABASE_URL.name])
+    return configured_app(os.environ[Setting.CATALOG_DATABASE_URL.name], read_policy())
+
+
+def demo_worker_app() -> Starlette:
+    return configured_app(os.environ[Setting.CATALOG_DATABASE_URL.name], read_policy(demo=True))
+
+
+def require_authentication(host: str, *, demo: bool) -> None:
+    if demo:
+        raise click.UsageError("The demo is open to whoever reaches it, so it serves loopback only.")
+    if read_policy().oidc:
+        return
+    with database_url() as url, connect(configured_app(url)) as connection:
+        if connection.query("{ tokens { totalCount } }")["tokens"]["totalCount"]:
+            return
+    # With that setting, the command would make its token on another server.
+    unset = f"env -u {Setting.CATALOG_URL.name} " if Setting.CATALOG_URL.get() else ""
+    raise click.UsageError(
+        f"There are no access tokens, so anyone who reached {host} could read and change everything. "
+        f"Make one first:\n\n  {unset}{FIRST_TOKEN_COMMAND}"
+    )
 
 
 @contextmanager
@@ -38,7 +61,7 @@ def _demo_database() -> Iterator[str]:
     with embedded() as server:
         server.drop_unused(_DEMO_PREFIX, keep=name)
         url = server.url(name)
-        with connect(configured_app(url)) as connection:
+        with connect(configured_app(url, read_policy(demo=True))) as connection:
             for receipt in send(connection, demo_items(today)):
                 for rejection in receipt.rejections:
                     raise CatalogError(f"The demo was refused: {rejection.place}: {rejection.reason}")
@@ -49,7 +72,7 @@ def _demo_database() -> Iterator[str]:
 def _own_database() -> Iterator[str]:
     with database_url() as url:
         # Starting the app once here migrates, and reports a bad setting before any worker meets it.
-        with connect(configured_app(url)):
+        with connect(configured_app(url, read_policy())):
             pass
         yield url
 
@@ -58,7 +81,7 @@ def run(listener: socket.socket, *, workers: int, demo: bool) -> None:
     with _demo_database() if demo else _own_database() as url:
         os.environ[Setting.CATALOG_DATABASE_URL.name] = url
         config = uvicorn.Config(
-            f"{__name__}:{worker_app.__name__}",
+            f"{__name__}:{(demo_worker_app if demo else worker_app).__name__}",
             factory=True,
             workers=workers,
             lifespan="on",

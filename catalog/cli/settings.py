@@ -11,6 +11,14 @@ class Setting(Enum):
     CATALOG_DATABASE_URL = "The Postgres to use. Unset, an embedded one is started."
     CATALOG_HOME = "The folder of the embedded Postgres."
     CATALOG_NAME_RULES = "A file of rules that rewrite or ignore dataset and job names."
+    CATALOG_CORS_ORIGINS = "The origins whose pages may call the server, separated by commas."
+    CATALOG_WITHHOLD_SQL = "true keeps SQL text and raw events from readers."
+    CATALOG_OIDC_ISSUER = "The identity provider whose bearer tokens are accepted."
+    CATALOG_OIDC_AUDIENCE = "The audience that those tokens must name."
+    CATALOG_OIDC_ROLE_CLAIM = "The claim that roles are read from."
+    CATALOG_OIDC_ROLES = "The role that each value of that claim gives."
+    CATALOG_OIDC_DEFAULT_ROLE = "The role of a caller whose claim gives none."
+    CATALOG_OIDC_NAME_CLAIM = "The claim that names the caller."
 
     def get(self) -> str | None:
         return os.environ.get(self.name, "").strip() or None

@@ -127,7 +127,7 @@ def test_gzip(catalog):
     assert post(EVENT, JSON | {"Content-Encoding": "br"})[0] == 415
 
 
-@pytest.mark.parametrize(("path", "limit"), [(BATCH, 32), ("/graphql", 1)])
+@pytest.mark.parametrize(("path", "limit"), [(BATCH, 32), ("/graphql", 8)])
 def test_bodies_are_bounded_before_and_after_unzipping(catalog, path, limit):
     body = b" " * (limit * MIB + 1)
     for content, headers in ((body, JSON), (iter([body]), JSON), (gzip.compress(body, 1), GZIP)):
@@ -184,8 +184,11 @@ def test_with_the_database_away_the_answer_is_503(catalog, tmp_path):
 
     stack = catalog.call(serve_without_database)
     try:
-        for reply in (catalog.http.get("/health"), catalog.http.post(ONE, content=EVENT, headers=JSON)):
+        for reply, start in (
+            (catalog.http.get("/health"), "The database is unavailable. Try again shortly."),
+            (catalog.http.post(ONE, content=EVENT, headers=JSON), "cannot use the database"),
+        ):
             assert (reply.status_code, reply.headers["Retry-After"]) == (503, "5")
-            assert reply.json()["error"].startswith("cannot use the database")
+            assert reply.json()["error"].startswith(start)
     finally:
         catalog.call(stack.aclose)

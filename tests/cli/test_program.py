@@ -86,9 +86,9 @@ def test_several_workers_serve_one_database_with_its_name_rules(empty_database_u
         assert "── a " in Command(CATALOG_URL=url)("lineage", "b").stdout
 
 
-@pytest.mark.parametrize("host", ["0.0.0.0", "::", "example.invalid", ""])
-def test_serve_refuses_to_listen_beyond_loopback(offline, host):
-    assert "no access tokens" in offline("serve", "--host", host, status=2).stderr
+@pytest.mark.parametrize("host", ["example.invalid", ""])
+def test_serve_takes_only_an_ip_address(offline, host):
+    assert "not an IP address" in offline("serve", "--host", host, status=2).stderr
 
 
 def test_a_busy_port_is_named(offline):
@@ -139,7 +139,10 @@ def test_every_command_option_and_setting_is_documented():
     manual = (Path(__file__).parents[2] / "docs/commands.md").read_text()
     for name in COMMANDS:
         section = manual.partition(f"## catalog {name}\n")[2].partition("\n## ")[0]
-        parameters = catalog.get_command(click.Context(catalog), name).params
+        command = catalog.get_command(click.Context(catalog), name)
+        parameters = [
+            p for each in (command, *getattr(command, "commands", {}).values()) for p in each.params
+        ]
         flags = [each.opts[-1] for each in parameters if isinstance(each, click.Option)]
         assert section
         assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", section)] == []

@@ -8,7 +8,7 @@ import strawberry
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, top_level
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.enums import EntityKind
-from catalog.api.graphql.fields import given_or, optional, plain, resolved
+from catalog.api.graphql.fields import Parents, batched, given_or, optional, plain, resolved
 from catalog.model.errors import NotFound
 from catalog.model.ids import digest
 from catalog.model.names import (
@@ -25,6 +25,18 @@ from catalog.store.reads.snapshot import Snapshot
 from catalog.store.search.nearest import nearest_urns
 
 
+def _value(attribute: str, description: str) -> Any:
+    def resolve(parents: Parents, info: Info) -> Any:
+        sees = info.context.sight.sees_audit_values
+        return [getattr(entry, attribute) if sees(entry.field) else None for entry in parents]
+
+    return batched(resolve, description)
+
+
+def _withheld(parents: Parents, info: Info) -> Any:
+    return [not info.context.sight.sees_audit_values(entry.field) for entry in parents]
+
+
 @strawberry.type(description="One change that a mutation made.")
 class AuditEntry:
     at: datetime = plain("When it was made.")
@@ -33,8 +45,13 @@ class AuditEntry:
     entity_kind: EntityKind | None = plain("What kind of thing it changed, if it was one thing.")
     urn: str | None = plain("The URN that the thing had then.")
     field: str = plain("What about it changed, such as `description`, `owner` or `upstream`.")
-    old_value: str | None = plain("What was shown before. A role or value follows its name: `tier=gold`.")
-    new_value: str | None = plain("What was shown after.")
+    old_value: str | None = _value(
+        "old_value", "What was shown before. A role or value follows its name: `tier=gold`."
+    )
+    new_value: str | None = _value("new_value", "What was shown after.")
+    withheld: bool = batched(
+        _withheld, "True where both values are null because the viewer may not see them."
+    )
     reason: str | None = plain("The reason that the actor gave.")
 
 

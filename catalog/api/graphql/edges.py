@@ -45,7 +45,9 @@ class ColumnEdge:
     kind: EdgeKind = plain("DIRECT if any claim says that the value flows.")
     subtype: str | None = loaded(claim_reads.logic, "Such as IDENTITY, AGGREGATION or JOIN.", part="subtype")
     expression: str | None = loaded(
-        claim_reads.logic, "The logic, from the claim that says most.", part="expression"
+        claim_reads.logic,
+        "The logic, from the claim that says most. See `Viewer.withheld`.",
+        part="expression",
     )
     masking: bool = loaded(
         claim_reads.logic,

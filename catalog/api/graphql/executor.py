@@ -26,12 +26,14 @@ from graphql import (
     is_leaf_type,
     located_error,
 )
-from graphql.execution.collect_fields import FieldDetailsList
+from graphql.execution.collect_fields import FieldDetailsList, GroupedFieldSet
 from graphql.pyutils import Path
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 
 from catalog.api.graphql.limits import MAX_TEXT, MAX_VALUES, check_arguments
+from catalog.api.graphql.permissions import SQL_FIELDS, least_role
+from catalog.model.access import Forbidden
 from catalog.store.reads.snapshot import Allowance
 
 # In a field's metadata: its resolver takes a list of parents, and returns one value for each.
@@ -56,11 +58,29 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
         super().__init__(*args, **kwargs)
         # By the id of the list of details, which graphql-core makes once for each place.
         self._places: dict[int, _Place] = {}
+        self._stand_ins = {} if self.context_value.sight.sql else SQL_FIELDS
         self._values = Allowance(MAX_VALUES, "values in its answer")
         self._text = Allowance(MAX_TEXT, "characters in its answer")
 
     def execute_operation(self, serially: bool | None = None) -> Any:
         return super().execute_operation(serially=True)
+
+    def execute_fields_serially(
+        self,
+        root_type: GraphQLObjectType,
+        root: Any,
+        path: Path | None,
+        fields: GroupedFieldSet,
+        position: Any,
+    ) -> Any:
+        """If the caller may not use one top-level field, none of them runs."""
+        for details in fields.values():
+            name = details[0].node.name.value
+            try:
+                self.context_value.caller.require(least_role(root_type.name, name), name)
+            except Forbidden as error:
+                raise located_error(error, details[0].node) from error
+        return super().execute_fields_serially(root_type, root, path, fields, position)
 
     def execute_field(
         self, parent_type: GraphQLObjectType, source: Any, details: FieldDetailsList, path: Path, _: Any
@@ -108,6 +128,8 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
             value_of = await self._values_of(field, parents, details, info)
         except Exception as error:
             raise located_error(error, info.field_nodes, path.as_list()) from error
+        if stand_in := self._stand_ins.get((parent_type.name, info.field_name)):
+            value_of = _through(stand_in, value_of)
         self._places[id(details)] = _Place(field.type, info, value_of)
         children: Iterable[Any] = map(value_of, parents)
         if _is_list(field):
@@ -157,6 +179,10 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
         field = self.schema.get_field(parent_type, details[0].node.name.value)
         assert field
         return field
+
+
+def _through(outer: Callable[[Any], Any], inner: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda parent: outer(inner(parent))
 
 
 def _is_list(field: GraphQLField) -> bool:

@@ -32,7 +32,7 @@ class Job(Node):
     namespace: str = plain("The scheduler or project that it belongs to.")
     name: str = plain("Its name within the namespace.")
     description: str | None = plain("What it does.")
-    code: str | None = plain("Its SQL or source code, with secrets removed.")
+    code: str | None = plain("Its SQL or source code, with secrets removed. See `Viewer.withheld`.")
     url: str | None = plain("Where its code lives.")
     properties: list[Property] = plain("Other facts about it, by key.")
     retired_at: datetime | None = plain("When a person retired it. Null again once it starts another run.")

@@ -10,11 +10,13 @@ from starlette.routing import Route
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
+from catalog.api.access.gate import CALLER, Roles
 from catalog.api.bodies import MIB, json_body
 from catalog.api.graphql.context import Context
 from catalog.api.graphql.errors import format_error
 from catalog.api.graphql.schema import schema
-from catalog.api.replies import RETRY_AFTER_SECONDS, json_reply
+from catalog.api.replies import DATABASE_AWAY, coded_reply, json_reply, unavailable_reply
+from catalog.model.access import Forbidden, Role
 from catalog.model.errors import CatalogError, LimitExceeded
 from catalog.store.database import DatabaseUnavailable
 from catalog.store.reads.snapshot import Snapshot
@@ -34,33 +36,32 @@ class Operation(msgspec.Struct, rename="camel"):
     operation_name: str | None = None
 
 
-def graphql_route() -> Route:
-    return Route("/graphql", _answer, methods=["GET", "POST"])
-
-
 async def _answer(request: Request) -> Response:
+    state = request.app.state
     try:
         operation = await _read_operation(request)
-        async with Snapshot.open(request.app.state.database) as snapshot:
+        async with Snapshot.open(state.database) as snapshot:
             result = await schema.execute(
                 operation.query,
                 operation.variables,
-                Context(snapshot, request.app.state.pipeline),
+                Context(snapshot, state.pipeline, request.scope[CALLER], state.policy),
                 operation_name=operation.operation_name,
                 allowed_operation_types=_ALLOWED[request.method],
             )
     except HTTPException as error:
         code = LimitExceeded.code if error.status_code == 413 else CatalogError.code
-        return _refusal(error.status_code, error.detail, code)
+        return coded_reply(error.status_code, error.detail, code)
     except CannotGetOperationTypeError as error:
-        return _refusal(400, error.as_http_error_reason(), CatalogError.code)
+        return coded_reply(400, error.as_http_error_reason(), CatalogError.code)
     except InvalidOperationTypeError:
-        return _refusal(400, "Send a query, or POST a mutation.", CatalogError.code)
+        return coded_reply(400, "Send a query, or POST a mutation.", CatalogError.code)
     except DatabaseUnavailable:
-        return _unavailable()
+        return unavailable_reply(DATABASE_AWAY)
     errors = [format_error(error) for error in result.errors or ()]
     if any(error["extensions"]["code"] == DatabaseUnavailable.code for error in errors):
-        return _unavailable()
+        return unavailable_reply(DATABASE_AWAY)
+    if errors and errors[0]["extensions"]["code"] == Forbidden.code:
+        return coded_reply(403, errors[0]["message"], Forbidden.code)
     return json_reply({"data": result.data, "errors": errors} if errors else {"data": result.data})
 
 
@@ -80,13 +81,6 @@ async def _read_operation(request: Request) -> Operation:
     return operation
 
 
-def _unavailable() -> Response:
-    reply = _refusal(503, "The database is unavailable. Try again shortly.", DatabaseUnavailable.code)
-    reply.headers["Retry-After"] = str(RETRY_AFTER_SECONDS)
-    return reply
-
-
-def _refusal(status: int, message: str, code: str) -> Response:
-    """`error` is what every route of the app answers; `errors` is where GraphQL clients look."""
-    body = {"error": message, "errors": [{"message": message, "extensions": {"code": code}}]}
-    return json_reply(body, status)
+ROUTES = [Route("/graphql", _answer, methods=["GET", "POST"])]
+# Each top-level field may need more: see permissions.py.
+ROLES: Roles = {_answer: Role.READER}

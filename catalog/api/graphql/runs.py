@@ -30,7 +30,7 @@ class RunDataset:
 @strawberry.type(description="An event as it arrived, less its secrets.")
 class RawEvent:
     received_at: datetime = plain("When it first arrived.")
-    body: JSON = plain("The event, unknown facets included.")
+    body: JSON | None = plain("The event, unknown facets included. Null where `viewer` says it is withheld.")
 
 
 @strawberry.type(description="An event that was refused.")
@@ -51,10 +51,13 @@ class Run(Node):
     ended_at: datetime | None = plain("When it ended.")
     duration_seconds: float | None = plain("From start to end, where both are known.")
     triggered_by: str | None = plain("Who or what started it.")
-    error: str | None = plain("Why it failed.")
+    error: str | None = plain("Why it failed. Null too where `viewer` says it is withheld.")
     rows_written: BigInt | None = plain("Rows written, over all its outputs.")
     bytes_written: BigInt | None = plain("Bytes written, over all its outputs.")
-    facets: JSON = loaded(runs.facets, "The latest value of each run facet, whatever `asOf` is.")
+    facets: JSON = loaded(
+        runs.facets,
+        'The latest value of each run facet, whatever `asOf` is. Withheld, it is `{"_withheld": true}`.',
+    )
     inputs: list[RunDataset] = loaded(partial(runs.uses, outputs=False), "What it read.")
     outputs: list[RunDataset] = loaded(partial(runs.uses, outputs=True), "What it wrote.")
     events: Connection[RawEvent] = paged(
@@ -88,4 +91,6 @@ def _rejected_events(first: First = DEFAULT_PAGE_SIZE, after: After = None) -> A
 class RunQueries:
     run: Run | None = resolved(_run, "One run.")
     runs: Connection[Run] = resolved(_runs, "Every run, newest first.")
-    rejected_events: Connection[RejectedEvent] = resolved(_rejected_events, "Refused events, newest first.")
+    rejected_events: Connection[RejectedEvent] = resolved(
+        _rejected_events, "Refused events, newest first. For admins."
+    )

@@ -6,9 +6,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from catalog.api.access.gate import Roles
 from catalog.api.bodies import MIB
 from catalog.api.replies import error_reply, json_reply
 from catalog.api.rest.intake import Intake, Outcome
+from catalog.model.access import Role
 from catalog.model.names import Place
 from catalog.model.times import now
 from catalog.sources.edge_events import read_edge_event
@@ -65,4 +67,5 @@ ROUTES = [
     Route("/api/v1/lineage/batch", lineage_batch, methods=["POST"]),
     Route("/api/lineage/events", edge_events, methods=["POST"]),
 ]
+ROLES: Roles = {lineage: Role.WRITER, lineage_batch: Role.WRITER, edge_events: Role.WRITER}
 BODY_LIMITS = {route.path: 32 * MIB for route in ROUTES}

@@ -1,15 +1,19 @@
-"""Whether the server can answer."""
+"""Whether the server can answer. Anyone may ask, so the cause of a failure goes only to the log."""
 
 import asyncio
+import logging
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from catalog.api.replies import json_reply
+from catalog.api.access.gate import Roles
+from catalog.api.replies import DATABASE_AWAY, json_reply, unavailable_reply
 from catalog.store.database import DatabaseUnavailable
 
 TIMEOUT_SECONDS = 5
+
+log = logging.getLogger(__name__)
 
 
 async def health(request: Request) -> Response:
@@ -17,9 +21,13 @@ async def health(request: Request) -> Response:
         # Opening a snapshot is a round trip to Postgres.
         async with asyncio.timeout(TIMEOUT_SECONDS), request.app.state.database.read():
             pass
-    except TimeoutError:
-        raise DatabaseUnavailable(TimeoutError(f"no answer in {TIMEOUT_SECONDS} seconds")) from None
+    except (TimeoutError, DatabaseUnavailable) as error:
+        log.warning(
+            "unhealthy: %s", str(error) or f"no answer from the database in {TIMEOUT_SECONDS} seconds"
+        )
+        return unavailable_reply(DATABASE_AWAY)
     return json_reply({"status": "ok"})
 
 
 ROUTES = [Route("/health", health)]
+ROLES: Roles = {health: None}

@@ -8,8 +8,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from catalog.api.access.gate import Roles
 from catalog.api.bodies import MIB, json_body
 from catalog.api.replies import json_reply
+from catalog.ingest.reserved import refuse_reserved
+from catalog.model.access import Role
 from catalog.model.errors import InvalidRecord
 from catalog.model.records import Item
 
@@ -31,7 +34,9 @@ async def _decoded(request: Request, decoder: msgspec.json.Decoder[T]) -> T:
 
 
 async def load(request: Request) -> Response:
-    return json_reply(await request.app.state.pipeline.load(await _decoded(request, _ITEMS)))
+    items = await _decoded(request, _ITEMS)
+    refuse_reserved(items)
+    return json_reply(await request.app.state.pipeline.load(items))
 
 
 async def settle(request: Request) -> Response:
@@ -51,5 +56,6 @@ ROUTES = [
     Route("/internal/v1/settle", settle, methods=["POST"]),
     Route("/internal/v1/rebuild", rebuild, methods=["POST"]),
 ]
+ROLES: Roles = {load: Role.WRITER, settle: Role.WRITER, rebuild: Role.ADMIN}
 # A whole inventory is one item.
 BODY_LIMITS = {"/internal/v1/items": 512 * MIB, "/internal/v1/settle": 64 * MIB}

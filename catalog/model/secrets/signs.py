@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from catalog.model.access import TOKEN_PREFIX
+
 MASK = "***"
 
 KEY_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "auth", "sig", "cookie", "jaas")
@@ -17,6 +19,7 @@ _HINTS = (
     "gh",
     "github_pat",
     "xox",
+    TOKEN_PREFIX,
     "hooks",
     "curl",
     "crypt",

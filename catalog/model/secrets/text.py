@@ -2,6 +2,7 @@
 
 import re
 
+from catalog.model.access import TOKEN_SHAPE
 from catalog.model.secrets.signs import (
     AWS_KEY_ID,
     IDENTIFIED_BY,
@@ -23,7 +24,7 @@ _ORACLE_LOGIN = re.compile(r"(?i)(oracle:(?:thin|oci):\w{1,128}+/)[^\s@]{1,128}+
 _COMMAND_LOGIN = re.compile(r"""(\s(?:-u|--user)[ =]["']?[\w.@-]++:)[^\s"']++""")
 _TOKEN = re.compile(
     r"(?<=[Bb]earer )(?=[A-Za-z]*+[\d._~+/=-][\w.~+/=-]|[A-Za-z]{20})[\w.~+/=-]{6,}+"
-    rf"|{AWS_KEY_ID}|\b(?:gh[pousr]_|github_pat_|xox[abprs]-)[\w-]{{20,}}+"
+    rf"|{AWS_KEY_ID}|\b(?:gh[pousr]_|github_pat_|xox[abprs]-)[\w-]{{20,}}+|{TOKEN_SHAPE.pattern}"
     r"|(?<![\w.-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+|(?<=hooks\.slack\.com/services/)[\w/]++"
     r"|(?<=PRIVATE KEY-----)(?:[A-Za-z0-9+/=\s\\]|-(?!-))++"
 )

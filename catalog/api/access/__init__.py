@@ -1,0 +1,1 @@
+"""Who may call, and what each role may do."""
