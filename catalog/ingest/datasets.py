@@ -31,14 +31,21 @@ class _Loaded(NamedTuple):
     lineage: FoldedLineage
 
 
-async def refold_datasets(write: Write, dataset_ids: Iterable[int]) -> None:
-    waiting = set(dataset_ids)
+async def refold_datasets(write: Write, regrouped: Iterable[int]) -> None:
+    stale = write.stale
+    known = await names.load_names(write.connection, stale.names | stale.names_apart_from_lineage)
+    with_lineage = {each.dataset_id for name_id, each in known.items() if name_id in stale.names}.union(
+        regrouped
+    )
+    waiting = with_lineage | {each.dataset_id for each in known.values()}
     successors_seen: set[int] = set()
     while waiting:
         chunk = set(islice(waiting, CHUNK))
         loaded, scopes = await _load(write.connection, chunk)
-        waiting |= await _write_lineage(write, chunk, [each.lineage for each in loaded])
+        folded = [each.lineage for each in loaded if each.lineage.target_id in with_lineage]
+        waiting |= await _write_lineage(write, chunk & with_lineage, folded)
         waiting -= chunk
+        with_lineage -= chunk
         await _write_the_rest(write, chunk, loaded, scopes)
         dropped = [each.given.name.id for each in loaded if drop_times(each.given.sightings)]
         successors = await renamed_to(write.connection, dropped) - successors_seen

@@ -10,7 +10,7 @@ from catalog.model.fold.listing import WITHDRAWALS, fold_listing, is_sharp_loss
 from catalog.model.ids import digest
 from catalog.model.names import DocumentName
 from catalog.model.records import Harvest, Notice, Sweep
-from catalog.model.statements import Listing, Removal, Said, Speaker
+from catalog.model.statements import Listing, Removal, Said, Speaker, Sql
 from catalog.model.times import TICK
 from catalog.store.writes.names import documents_under
 from catalog.store.writes.sightings import SightingRow, latest_sightings, load_scopes, load_sightings
@@ -27,18 +27,15 @@ async def take_in_harvests(
     everything = [(harvest, said) for harvest in harvests for said in (*harvest.said, _listing_of(harvest))]
     latest = await latest_sightings(write.connection, {scope_id_of(said) for _, said in everything})
     for harvest, said in everything:
-        at = _time_of(said, harvest, latest.get(scope_id_of(said)), write.arrived_at)
+        newest = latest.get(scope_id_of(said))
+        at = _time_of(said, harvest, newest, write.arrived_at)
         if at is not None:
             sightings.add(said, at, stated_at=said.at or harvest.at)
             changed.add(harvest.document)
-            newest = latest.get(scope_id_of(said))
-            if (
-                newest
-                and at < newest.at
-                and not harvest.at_is_given
-                and newest.statement_id != digest(said.statement)
-            ):
+            if newest and at < newest.at and not harvest.at_is_given:
                 write.notices[harvest.document] = Notice(harvest.place, _filed_as_history(at, newest.at))
+        elif newest and isinstance(said.statement, Sql):
+            sightings.revive(newest)
     return changed
 
 
@@ -122,6 +119,7 @@ async def vanished_files(write: Write, sweep: Sweep) -> tuple[list[Harvest], lis
         document
         for document, scope_id in scope_ids.items()
         if scope_id in latest
+        and (sweep.among is None or document.path in sweep.among)
         and cast(Listing, listings[latest[scope_id].statement_id]) != withdrawn
         and not (sweep.at and sweep.at < latest[scope_id].at)
     ]
@@ -129,7 +127,10 @@ async def vanished_files(write: Write, sweep: Sweep) -> tuple[list[Harvest], lis
     gone = [document for document in live if document.path not in present]
     if not sweep.allow_removals and is_sharp_loss(len(live), len(gone), len(present)):
         return [], [Notice(sweep.place, f"{len(gone)} of its {len(live)} files are gone, so {_HOW_TO_FORCE}")]
-    dated = sweep.at is not None
-    return [
-        Harvest(each.path, each, at=sweep.at, at_is_given=dated, allow_removals=True) for each in gone
-    ], []
+    emptied = []
+    for each in gone:
+        deleted = sweep.deleted_at.get(each.path)
+        # A deletion from before the file was last read is not the one that removed it.
+        at = sweep.at or (deleted if deleted and deleted > latest[scope_ids[each]].at else None)
+        emptied.append(Harvest(each.path, each, at=at, at_is_given=sweep.at is not None, allow_removals=True))
+    return emptied, []

@@ -23,6 +23,8 @@ class Stale:
 
     # Any name of the dataset.
     names: set[int] = field(default_factory=set)
+    # The same, where the edges into it are known to stand.
+    names_apart_from_lineage: set[int] = field(default_factory=set)
     aliases: set[int] = field(default_factory=set)
     prefix_documents: set[int] = field(default_factory=set)
     jobs: set[int] = field(default_factory=set)

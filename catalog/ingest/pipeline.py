@@ -1,261 +1,102 @@
 """The one way to write: items go in, and a receipt comes back once they are committed."""
 
 import asyncio
-import logging
-from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
-from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple, Self
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple, Self, TypeVar
 
-from catalog.ingest.batch import sql_scopes_in, write_items
-from catalog.ingest.clean import Cleaner, without_nuls
+from catalog.ingest.clean import Cleaner
 from catalog.ingest.edits.editor import Edited, Editor
 from catalog.ingest.pending import Write
-from catalog.ingest.rebuild import refold_everything
 from catalog.ingest.rules import NameRules
-from catalog.ingest.scoring import score_some
-from catalog.ingest.tracing import Tracer
-from catalog.model.errors import InvalidRecord
-from catalog.model.records import Harvest, Item, Notice, Receipt, Record, Rejection, Sweep
-from catalog.store.database import Database, DatabaseUnavailable
+from catalog.ingest.writer import Writer
+from catalog.model.records import Item, Receipt
+from catalog.store.database import Database
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.writes.statistics import analyze_grown_tables
-from catalog.store.writes.tasks import latest_problems
 
-log = logging.getLogger(__name__)
+T = TypeVar("T")
 
-ITEMS_PER_TRANSACTION = 250
-# Follow-up work waits this long after a write, so that a burst of them is served at once.
-_GATHER_SECONDS = 0.2
-# How often to look for work left by another process, and for scores that have aged.
-_POLL_SECONDS = 10
-_CLEANED_BETWEEN_YIELDS = 20
-_ROWS_BETWEEN_STATISTICS = 2000
+# A request needs the interpreter a dozen times. At Python's default it would wait 5 ms for each.
+_SWITCH_SECONDS = 0.0002
 
 
-class _Waiting(NamedTuple):
-    items: Sequence[Item]
-    outcome: "asyncio.Future[Receipt]"
-
-    def resolve(self, outcome: Receipt | Exception) -> None:
-        if self.outcome.cancelled():
-            return
-        if isinstance(outcome, Exception):
-            self.outcome.set_exception(outcome)
-        else:
-            self.outcome.set_result(outcome)
+class _Running(NamedTuple):
+    writer: Writer
+    loop: asyncio.AbstractEventLoop
+    stop: asyncio.Event
 
 
 class Pipeline:
-    def __init__(self, database: Database, rules: NameRules) -> None:
+    """Runs the writer on a thread and event loop of its own, so that folding a batch holds up no reader."""
+
+    def __init__(self, database: Database, cleaner: Cleaner, running: _Running) -> None:
         self._database = database
-        self._cleaner = Cleaner(rules)
-        self._tracer = Tracer(database, self._cleaner)
-        self._tracing = asyncio.Lock()
-        self._waiting: deque[_Waiting] = deque()
-        self._has_waiting = asyncio.Event()
-        self._has_written = asyncio.Event()
-        self._rows_since_statistics = 0
+        self._cleaner = cleaner
+        self._running = running
 
     @classmethod
     @asynccontextmanager
     async def open(cls, database: Database, rules: NameRules | None = None) -> AsyncIterator[Self]:
-        pipeline = cls(database, rules or NameRules())
-        workers = [asyncio.create_task(work) for work in (pipeline._write_waiting(), pipeline._follow_up())]
-        try:
-            yield pipeline
-        finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.gather(*workers, return_exceptions=True)
+        sys.setswitchinterval(min(_SWITCH_SECONDS, sys.getswitchinterval()))
+        cleaner = Cleaner(rules or NameRules())
+        started: Future[_Running] = Future()
+        with ThreadPoolExecutor(1, "writer") as thread:
+            finished = thread.submit(lambda: asyncio.run(_run_writer(database, cleaner, started)))
+            finished.add_done_callback(lambda _: started.cancel())
+            # Starting opens no connection, so this wait is short.
+            running = started.result()
+            try:
+                yield cls(database, cleaner, running)
+            finally:
+                running.loop.call_soon_threadsafe(running.stop.set)
+                await asyncio.wrap_future(finished)
 
     async def submit(self, items: Sequence[Item]) -> Receipt:
         """Write events, in a transaction shared with whoever else is waiting. Their SQL is traced too.
 
         The receipt counts no rows, since those cannot be told from the others'.
         """
-        cleaned, receipt = await self._clean(items)
-        for chunk in _chunks(cleaned):
-            waiting = _Waiting(chunk, asyncio.get_running_loop().create_future())
-            self._waiting.append(waiting)
-            self._has_waiting.set()
-            receipt.absorb(await waiting.outcome)
-        if receipt.sql_scopes:
-            async with self._tracing:
-                await self._trace(receipt.sql_scopes)
-        return receipt
+        return await self._by_writer(self._running.writer.submit(items))
 
     async def load(self, items: Sequence[Item]) -> Receipt:
         """Write a command's items and do all the tracing that follows, counting the rows that it adds."""
-        cleaned, receipt = await self._clean(items)
-        async with self._tracing:
-            for chunk in _chunks(cleaned):
-                receipt.absorb(await self._write(chunk))
-            receipt.absorb(await self._trace())
-        return receipt
+        return await self._by_writer(self._running.writer.load(items))
+
+    def new_tracer(self) -> Tracer:
+        """For an edit that traces within its own transaction, while the shared tracer may be busy."""
+        return Tracer(self._database, self._cleaner)
+
+    async def settle(self, sql_scopes: dict[int, str]) -> Receipt:
+        """Wait for all follow-up work, and report what could not be traced in these scopes."""
+        return await self._by_writer(self._running.writer.settle(sql_scopes))
+
+    async def rebuild(self) -> int:
+        """Returns how many rows changed."""
+        return await self._by_writer(self._running.writer.rebuild())
 
     async def edit(self, actor: str, action: str, make_edits: Callable[[Editor], Awaitable[None]]) -> Edited:
-        """Apply all of a person's edits or none. Reads see their whole effect once this returns."""
+        """Apply all of a person's edits or none. Reads see their whole effect once this returns.
+
+        Edits read as much as they write, so they run beside the readers and share their caches.
+        """
         async with self._database.write() as connection, Snapshot.open(self._database) as snapshot:
             snapshot.use(connection)
             write = Write(connection)
             editor = await Editor.open(write, snapshot, self._cleaner, actor, action)
             await make_edits(editor)
             edited = await editor.finish()
-        self._has_written.set()
-        if write.to_trace:
-            async with self._tracing:
-                await self._trace([task.subject_id for task in write.to_trace])
-        if edited.sql_scopes:
-            edited.notices += await self._tracing_problems(edited.sql_scopes)
-        await score_some(self._database)
+        queued = [task.subject_id for task in write.to_trace]
+        edited.notices += await self._by_writer(self._running.writer.follow(queued, edited.sql_scopes))
         return edited
 
-    async def settle(self, sql_scopes: dict[int, str]) -> Receipt:
-        """Wait for all follow-up work, and report what could not be traced in these scopes."""
-        async with self._tracing:
-            receipt = await self._trace()
-        while await score_some(self._database):
-            pass
-        receipt.notices += await self._tracing_problems(sql_scopes)
-        return receipt
-
-    async def _tracing_problems(self, sql_scopes: dict[int, str]) -> list[Notice]:
-        async with self._database.read() as connection:
-            problems = await latest_problems(connection, sql_scopes)
-        return [
-            Notice(place, each)
-            for scope_id, place in sql_scopes.items()
-            for each in problems.get(scope_id, ())
-        ]
-
-    async def rebuild(self) -> int:
-        """Returns how many rows changed."""
-        await self.settle({})
-        async with self._tracing:
-            changed = await refold_everything(self._database)
-            changed += (await self._trace()).changed
-        await self.settle({})
-        return changed
-
-    async def _clean(self, items: Sequence[Item]) -> tuple[list[Item], Receipt]:
-        cleaned: list[Item] = []
-        receipt = Receipt()
-        for count, given in enumerate(items, start=1):
-            item = self._cleaned(given)
-            if isinstance(item, Notice):
-                receipt.notices.append(item)
-            else:
-                cleaned.append(item)
-                receipt.sql_scopes |= sql_scopes_in(item)
-            if count % _CLEANED_BETWEEN_YIELDS == 0:
-                await asyncio.sleep(0)
-        return cleaned, receipt
-
-    def _cleaned(self, item: Item) -> Item:
-        raw = None
-        try:
-            item = without_nuls(item)
-            if isinstance(item, Record):
-                raw = item.raw
-                return self._cleaner.record(item)
-            return self._cleaner.harvest(item) if isinstance(item, Harvest) else item
-        except InvalidRecord as error:
-            return Rejection(item.place, str(error), raw)
-
-    async def _write(self, items: Sequence[Item]) -> Receipt:
-        """If the transaction fails, halve it until the item at fault stands alone."""
-        try:
-            return await self._commit(items)
-        except DatabaseUnavailable:
-            raise
-        except Exception as error:
-            if len(items) > 1:
-                receipt = await self._write(items[: len(items) // 2])
-                receipt.absorb(await self._write(items[len(items) // 2 :]))
-                return receipt
-            log.exception("could not store %s", items[0].place)
-            raw = items[0].raw if isinstance(items[0], Record) else None
-            reason = f"it could not be stored ({type(error).__name__}); the server's log has the details"
-            return await self._commit([Rejection(items[0].place, reason, raw)])
-
-    async def _commit(self, items: Sequence[Item]) -> Receipt:
-        async with self._database.write() as connection:
-            receipt = await write_items(connection, items)
-            self._rows_since_statistics += receipt.changed
-            if self._rows_since_statistics > _ROWS_BETWEEN_STATISTICS:
-                self._rows_since_statistics = 0
-                await analyze_grown_tables(connection)
-        self._has_written.set()
-        receipt.absorb(_outcome_of(items))
-        return receipt
-
-    async def _write_waiting(self) -> None:
-        while True:
-            await self._has_waiting.wait()
-            together = [self._waiting.popleft()]
-            size = len(together[0].items)
-            while self._waiting and (size := size + len(self._waiting[0].items)) <= ITEMS_PER_TRANSACTION:
-                together.append(self._waiting.popleft())
-            if not self._waiting:
-                self._has_waiting.clear()
-            await self._write_together(together)
-
-    async def _write_together(self, together: Sequence[_Waiting]) -> None:
-        outcomes: Sequence[Receipt | Exception]
-        try:
-            if len(together) == 1:
-                outcomes = [await self._write(together[0].items)]
-            else:
-                await self._commit([item for waiting in together for item in waiting.items])
-                outcomes = [_outcome_of(waiting.items) for waiting in together]
-        except Exception as error:
-            if len(together) > 1 and not isinstance(error, DatabaseUnavailable):
-                for waiting in together:
-                    await self._write_together([waiting])
-                return
-            outcomes = [error] * len(together)
-        for number, waiting in enumerate(together):
-            waiting.resolve(outcomes[number])
-
-    async def _trace(self, among: Collection[int] | None = None) -> Receipt:
-        """Call this while holding `_tracing`."""
-        total = Receipt()
-        while receipt := await self._tracer.trace_some(among):
-            total.absorb(receipt)
-            self._has_written.set()
-        return total
-
-    async def _follow_up(self) -> None:
-        while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    await self._has_written.wait()
-            await asyncio.sleep(_GATHER_SECONDS)
-            self._has_written.clear()
-            try:
-                while await self._follow_up_once():
-                    pass
-            except DatabaseUnavailable as error:
-                log.warning("follow-up work is waiting: %s", error)
-            except Exception:
-                log.exception("follow-up work failed, and will be tried again")
-
-    async def _follow_up_once(self) -> bool:
-        scored = await score_some(self._database)
-        async with self._tracing:
-            return await self._tracer.trace_some() is not None or scored
+    async def _by_writer(self, work: Coroutine[Any, Any, T]) -> T:
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._running.loop))
 
 
-def _chunks(items: Sequence[Item]) -> list[Sequence[Item]]:
-    return [
-        items[start : start + ITEMS_PER_TRANSACTION] for start in range(0, len(items), ITEMS_PER_TRANSACTION)
-    ]
-
-
-def _outcome_of(items: Sequence[Item]) -> Receipt:
-    return Receipt(
-        accepted=sum(not isinstance(item, Rejection | Sweep) for item in items),
-        # The sender has the text already.
-        rejections=[Rejection(item.place, item.reason) for item in items if isinstance(item, Rejection)],
-    )
+async def _run_writer(database: Database, cleaner: Cleaner, started: "Future[_Running]") -> None:
+    async with database.reopen() as own, Writer.open(own, cleaner) as writer:
+        stop = asyncio.Event()
+        started.set_result(_Running(writer, asyncio.get_running_loop(), stop))
+        await stop.wait()

@@ -9,7 +9,7 @@ from catalog.ingest.pending import Write
 from catalog.model.fold import rows
 from catalog.model.fold.job import fold_job
 from catalog.store.search.index import reindex
-from catalog.store.writes import names, tasks
+from catalog.store.writes import tasks
 from catalog.store.writes.changes import log_changes
 from catalog.store.writes.differences import replace_rows
 from catalog.store.writes.sightings import load_sightings, save_rests
@@ -23,7 +23,7 @@ async def refold(write: Write, regrouped: frozenset[int] = frozenset()) -> None:
     connection = write.connection
     await refold_labels(write)
     regrouped |= await refold_identity(write)
-    await refold_datasets(write, regrouped | await names.dataset_ids_of(connection, write.stale.names))
+    await refold_datasets(write, regrouped)
     await _refold_jobs(write)
     if write.datasets_to_index or write.jobs_to_index or write.labels_to_index:
         await reindex(

@@ -85,11 +85,13 @@ class NameRules:
 
     def dataset(self, written: DatasetName) -> Named | None:
         """None where the name is ignored."""
-        if written not in self._known:
+        try:
+            return self._known[written]
+        except KeyError:
             if len(self._known) > 50_000:
                 self._known.clear()
-            self._known[written] = self._dataset(written)
-        return self._known[written]
+            named = self._known[written] = self._dataset(written)
+            return named
 
     def _dataset(self, written: DatasetName) -> Named | None:
         plain = normalise(written)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import msgspec
 
-from catalog.ingest.pending import Write
+from catalog.ingest.pending import Stale, Write
 from catalog.model.fold.changes import ChangeKind
 from catalog.model.fold.naming import datasets_in, jobs_in, labels_in
 from catalog.model.ids import digest
@@ -14,13 +14,15 @@ from catalog.model.names import DatasetName, DocumentName, JobName, LabelName, S
 from catalog.model.statements import (
     Said,
     Speaker,
+    Sql,
     Statement,
     aspect_of,
 )
 from catalog.store.writes import names, sightings
+from catalog.store.writes.exclusions import lift_exclusions
 from catalog.store.writes.sightings import Scope, SightingRow
 from catalog.store.writes.statements import save_statements
-from catalog.store.writes.tasks import tracing_task
+from catalog.store.writes.tasks import Task, tracing_task
 
 
 @lru_cache(maxsize=16384)
@@ -48,6 +50,7 @@ class Sightings:
         self._write = write
         self._rows: list[SightingRow] = []
         self._causes: set[int] = set()
+        self._revived: dict[int, int] = {}
         self._scopes: dict[int, Scope] = {}
         self._statements: dict[int, Statement] = {}
         self._subjects: set[Subject] = set()
@@ -65,7 +68,7 @@ class Sightings:
         for job in _jobs_in(said):
             self.name_job(job, said.since or at)
         self._rows.append(
-            SightingRow.of(
+            row := SightingRow.of(
                 scope.id,
                 at,
                 self.keep(said.statement),
@@ -77,6 +80,14 @@ class Sightings:
                 stated_at=stated_at,
             )
         )
+        if cause_id is None and said.replaces:
+            self._causes.add(stand_in_cause(row))
+        if cause_id is None and isinstance(said.statement, Sql):
+            self.revive(row)
+
+    def revive(self, row: SightingRow) -> None:
+        """This SQL is ingested again, so it may bring back the purged datasets that it names."""
+        self._revived[row.id] = row.scope_id
 
     def add_to_scope(self, scope_id: int, statement: Statement, at: datetime, cause_id: int | None) -> None:
         self._rows.append(SightingRow.of(scope_id, at, self.keep(statement), True, cause_id=cause_id))
@@ -99,6 +110,8 @@ class Sightings:
         scopes = await sightings.save_scopes(connection, self._scopes)
         difference = await sightings.save_sightings(connection, self._rows, self._causes, write.arrived_at)
         write.count(difference)
+        lifted = await lift_exclusions(connection, self._revived)
+        write.to_trace += (Task(self._revived[each]) for each in lifted)
         changed = difference.both()
         scopes |= await sightings.load_scopes(connection, {row.scope_id for row in changed} - scopes.keys())
         for row in changed:
@@ -106,14 +119,15 @@ class Sightings:
                 kind = scopes[row.scope_id].subject_kind
                 write.to_trace.append(tracing_task(row.scope_id, kind, row.at, row.at))
         for scope_id in await self._unsettled(changed, scopes):
-            self._mark_stale(scopes[scope_id])
+            mark_stale(write.stale, scopes[scope_id])
 
     async def _register(self, new_statements: Collection[Statement]) -> None:
         write, connection = self._write, self._write.connection
         datasets = {subject for subject in self._subjects if isinstance(subject, DatasetName)}
         datasets.update(name for statement in new_statements for name in datasets_in(statement))
         registered = await names.register_datasets(connection, datasets)
-        write.new_names += registered.new
+        # A twin that a prefix alias gives is spelled like its name, so it is worked out again.
+        write.new_names += [*registered.new, *filter(registered.was_respelled, datasets)]
         write.stale.names.update(registered.respelled)
         for job_id in await names.register_jobs(connection, self._jobs):
             write.jobs_to_index.add(job_id)
@@ -135,20 +149,27 @@ class Sightings:
         siblings = await sightings.replacing_in_groups(self._write.connection, groups)
         return unsettled | {row.scope_id for row in siblings if not _is_idle(row, scopes[row.scope_id])}
 
-    def _mark_stale(self, scope: Scope) -> None:
-        stale = self._write.stale
-        match scope.subject_kind, scope.aspect:
-            case "dataset", "aliases":
-                stale.aliases.add(scope.subject_id)
-                stale.names.add(scope.subject_id)
-            case "dataset", _:
-                stale.names.add(scope.subject_id)
-            case "job", "annotation" | "job_datasets":
-                stale.jobs.add(scope.subject_id)
-            case "label", _:
-                stale.labels.add(scope.subject_id)
-            case "document", "prefixes":
-                stale.prefix_documents.add(scope.subject_id)
+
+def mark_stale(stale: Stale, scope: Scope) -> None:
+    match scope.subject_kind, scope.aspect:
+        case "dataset", "aliases":
+            stale.aliases.add(scope.subject_id)
+            stale.names.add(scope.subject_id)
+        case "dataset", "schema" | "presence" | "annotation":
+            stale.names_apart_from_lineage.add(scope.subject_id)
+        case "dataset", _:
+            stale.names.add(scope.subject_id)
+        case "job", "annotation" | "job_datasets":
+            stale.jobs.add(scope.subject_id)
+        case "label", _:
+            stale.labels.add(scope.subject_id)
+        case "document", "prefixes":
+            stale.prefix_documents.add(scope.subject_id)
+
+
+def stand_in_cause(original: SightingRow) -> int:
+    """The cause of what a purge left of this sighting. Making the sighting again replaces that."""
+    return ~original.id
 
 
 def _is_idle(row: SightingRow, scope: Scope) -> bool:

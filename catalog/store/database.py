@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import asyncpg
@@ -78,7 +78,10 @@ async def _keep_session(_: Connection) -> None:
 class Database:
     """Readers share a pool. Writers have a connection of their own, so that reads cannot starve them."""
 
-    def __init__(self, readers: "asyncpg.Pool[asyncpg.Record]", writer: "asyncpg.Pool[asyncpg.Record]"):
+    def __init__(
+        self, url: str, readers: "asyncpg.Pool[asyncpg.Record]", writer: "asyncpg.Pool[asyncpg.Record]"
+    ):
+        self._url = url
         self._readers = readers
         self._writer = writer
 
@@ -90,7 +93,11 @@ class Database:
             asyncpg.create_pool(_plain(url), max_size=READ_CONNECTIONS, **options) as readers,
             asyncpg.create_pool(_plain(url), max_size=1, **options) as writer,
         ):
-            yield cls(readers, writer)
+            yield cls(url, readers, writer)
+
+    def reopen(self) -> AbstractAsyncContextManager[Self]:
+        """Connections belong to one event loop. This gives another loop its own."""
+        return self.open(self._url)
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Connection]:

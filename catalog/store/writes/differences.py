@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from catalog.model.fold import rows
-from catalog.model.ids import digest
+from catalog.model.ids import row_digest
 from catalog.store.database import Connection
 
 Row = TypeVar("Row", bound=NamedTuple)
@@ -64,7 +64,7 @@ async def replace_rows(
     if not owner_ids:
         return Difference()
     table, owner = TABLES[kind], kind._fields[0]
-    by_key = {(row[0], digest(*row)): row for row in wanted}
+    by_key = {(row[0], row_digest(row)): row for row in wanted}
     stored = await connection.fetch(
         f"SELECT {owner}, digest FROM {table} WHERE {owner} = ANY($1)", list(owner_ids)
     )

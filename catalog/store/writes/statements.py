@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Collection, Mapping
+from threading import Lock
 
 import msgspec
 
@@ -21,17 +22,19 @@ class _Cache:
     def __init__(self) -> None:
         self._entries: OrderedDict[int, tuple[Statement, int]] = OrderedDict()
         self._size = 0
+        self._lock = Lock()
 
     def get(self, statement_id: int) -> Statement | None:
         entry = self._entries.get(statement_id)
         return entry[0] if entry else None
 
     def put(self, statement_id: int, statement: Statement, size: int) -> None:
-        if statement_id not in self._entries:
-            self._entries[statement_id] = (statement, size)
-            self._size += size
-        while self._size > _CACHED_CHARACTERS:
-            self._size -= self._entries.popitem(last=False)[1][1]
+        with self._lock:
+            if statement_id not in self._entries:
+                self._entries[statement_id] = (statement, size)
+                self._size += size
+            while self._size > _CACHED_CHARACTERS:
+                self._size -= self._entries.popitem(last=False)[1][1]
 
 
 _cache = _Cache()

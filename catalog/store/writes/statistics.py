@@ -14,4 +14,6 @@ async def analyze_grown_tables(connection: Connection) -> None:
         """
     )
     if grown:
+        # A small sample serves, as nearly every condition is on a hash.
+        await connection.execute("SET LOCAL default_statistics_target = 20")
         await connection.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(row[0] for row in grown)}")
