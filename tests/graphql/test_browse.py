@@ -1,5 +1,9 @@
+import pytest
+
 from catalog.model.names import DatasetName
-from tests.graphql.building import DB, PAGE_INFO, all_edges, dropped, exists, iso, names, note
+from catalog.model.statements import Speaker
+from catalog.store.reads import folders
+from tests.graphql.building import DB, PAGE_INFO, all_edges, dropped, exists, iso, names, note, select
 
 LEVEL = """query($path: [String!], $filter: DatasetFilter, $at: DateTime) {
     browse(path: $path, filter: $filter, asOf: $at) { name kind datasetCount
@@ -56,7 +60,9 @@ def test_long_and_deep_names_are_not_lost(catalog):
     assert [found[path][2] for path in paths] == [f"FOLDER {path.split('/')[0]}" for path in paths]
 
 
-def test_a_filter_and_a_time_apply_at_every_level(catalog):
+@pytest.mark.parametrize("most_probed", [0, folders.MOST_PROBED])
+def test_a_filter_and_a_time_apply_at_every_level(catalog, monkeypatch, most_probed):
+    monkeypatch.setattr(folders, "MOST_PROBED", most_probed)
     catalog.submit(note("a.x.t1", tag="gold"), exists("a.y.t2"), exists("b.x.t3"), dropped("b.x.t3", on=2))
     catalog.submit(exists("c.x.t4", on=3))
     assert tree(catalog).keys() == {"a.x.t1", "a.y.t2", "c.x.t4"}
@@ -73,3 +79,14 @@ def test_folders_and_datasets_are_paged(catalog):
         text = f"""query($after: String) {{ browse(path: ["postgres", "{DB}"]) {{
             {field}(first: 2, after: $after) {{ edges {{ node {{ name }} }} {PAGE_INFO} }} }} }}"""
         assert [edge["node"]["name"] for edge in all_edges(catalog, text, "browse", field)] == schemas
+
+
+def test_a_labels_datasets_are_paged_by_name_once_each(catalog):
+    catalog.submit(*(note(name, tag="gold") for name in ["d", "B", "a", "c", "e"]), dropped("c", on=2))
+    catalog.submit(note("B", tag="gold", by=Speaker("other")), note("f", column="x", tag="gold"))
+    page = f"datasets(first: 2, after: $after) {{ totalCount edges {{ node {{ name }} }} {PAGE_INFO} }}"
+    text = f'query($after: String) {{ tag(name: "gold") {{ {page} }} }}'
+    assert [edge["node"]["name"] for edge in all_edges(catalog, text, "tag", "datasets")] == list("aBde")
+    assert catalog.query(text)["tag"]["datasets"]["totalCount"] == 4
+    [tag] = select(catalog, "a", "tags { datasets { totalCount nodes { name } } }", on=1)["tags"]
+    assert (names(tag["datasets"]), tag["datasets"]["totalCount"]) == (list("aBcde"), 5)

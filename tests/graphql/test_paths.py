@@ -186,7 +186,7 @@ def test_roots_of_loops_cycles_and_sources_of_record(catalog):
 def test_a_filter_finds_matches_beyond_its_first_look(catalog, monkeypatch):
     monkeypatch.setattr(walks, "_SMALLEST_FIRST_LOOK", 1)
     monkeypatch.setattr(walks, "_FIRST_LOOK", 2)
-    monkeypatch.setattr(datasets, "_MOST_PROBED", 10)
+    monkeypatch.setattr(datasets, "MOST_PROBED", 10)
     chain, gold = [f"t{n}" for n in range(40)], ["t1", "t2", "t3", "t20", "t39"]
     catalog.submit(
         *(feeds(b, a) for a, b in pairwise(chain)), *(note(t, tag="gold") for t in [*gold, "apart"])

@@ -30,7 +30,7 @@ QUERIES = [
     'owner(name: "few") { datasets { totalCount nodes { name } } }',
     f'owner(name: "many") {{ datasets(first: 5, after: "{LATE}") {{ nodes {{ name }} }} }}',
     'owner(name: "many") { datasets(first: 5) { nodes { name } } }',
-    """browse { folders { totalCount nodes { folders { nodes { datasets { totalCount }
+    """browse { folders { totalCount nodes { folders { nodes { datasets(first: 5) { nodes { name } }
         folders { nodes { datasets(first: 5) { nodes { name } } } } } } } } }""",
     'paths(from: "t1", to: "t77") { paths { datasets { name } } edges { validFrom } gaps { name } }',
     'dataset(ref: "t77") { dependencies { complete } upstream(rootsOnly: true) { totalCount } }',

@@ -148,6 +148,7 @@ def fill(url, size, width):
             names_outputs="true",
             facets="'{}'",
             memory="''",
+            report_ids="'{}'",
             origin_ids="'{}'",
         ),
         _insert("run_datasets", each, run_id=run, digest=0, name_id=dataset, is_output="true", at=THEN),

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asyncpg import Record
 
@@ -19,7 +19,7 @@ from catalog.store.reads.filters import (
 )
 from catalog.store.reads.pages import WINDOW, Listing, Order
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.reads.statements import Parameters, holds
+from catalog.store.reads.statements import Parameters, holds, unseen
 from catalog.store.trust import Observations, count_observations
 
 _COLUMNS = """d.id, d.namespace, d.name, d.platform, d.aliases, s.kind, s.status, s.display_name,
@@ -27,11 +27,14 @@ _COLUMNS = """d.id, d.namespace, d.name, d.platform, d.aliases, s.kind, s.status
     s.transparency, s.deprecation_note,
     (SELECT dataset_id FROM dataset_names WHERE id = s.successor_id) AS successor_id"""
 _BY_NAME = Order("datasets", {"d.sort_key": str, "d.id": int})
-_MOST_PROBED = 20_000
+# With more datasets than this to check, reading the tables once is cheaper than looking each one up.
+MOST_PROBED = 20_000
 # With a plain equality, Postgres may look for a small namespace by reading every dataset in name order.
 _IN_NAMESPACE = f"d.namespace_id = ANY(ARRAY[{{}}.id]) AND {NOT_DROPPED}"
+# The ids of the datasets that are dropped now. They have an index of their own.
+DROPPED_NOW = "SELECT s.dataset_id FROM dataset_states s WHERE s.status = 'DROPPED' AND s.valid_to IS NULL"
 # Finds the dataset `wanted.id` by index, whatever the planner believes about the tables.
-_EACH_WANTED = f"""unnest($ids::bigint[]) wanted(id),
+_EACH_WANTED = f"""unnest({unseen("$ids")}) wanted(id),
     LATERAL (SELECT {{}} FROM {DATASETS} WHERE d.id = wanted.id AND {{}} LIMIT 1) found"""
 
 
@@ -103,13 +106,22 @@ async def load_datasets(snapshot: Snapshot, ids: Collection[int], at: datetime) 
     return {row[0]: _dataset(row, at) for row in rows}
 
 
+async def load_dataset_named(snapshot: Snapshot, name_id: int, at: datetime) -> DatasetRecord | None:
+    rows = await snapshot.fetch(
+        f"""SELECT {_COLUMNS} FROM {DATASETS}
+        WHERE d.id = (SELECT dataset_id FROM dataset_names WHERE id = $id)""",
+        id=name_id,
+        at=at,
+    )
+    return _dataset(rows[0], at) if rows else None
+
+
 async def matching_datasets(
     snapshot: Snapshot, ids: Collection[int], wanted: DatasetFilter, at: datetime
 ) -> set[int]:
     parameters = Parameters(ids=list(ids))
     condition = dataset_condition(wanted, parameters, at)
-    if len(ids) > _MOST_PROBED:
-        # Reading the tables once is then cheaper than looking each one up.
+    if len(ids) > MOST_PROBED:
         select = f"SELECT d.id FROM {DATASETS} WHERE {condition}"
     else:
         select = f"SELECT found.id FROM {_EACH_WANTED.format('d.id', condition)}"
@@ -160,17 +172,28 @@ def in_namespace(at: datetime) -> Listing[DatasetRecord]:
     return replace(listing, order=replace(_BY_NAME, within="d.namespace_id"))
 
 
+class _Labelled(Listing[DatasetRecord]):
+    async def counts(self, snapshot: Snapshot, parents: Sequence[Any]) -> list[int]:
+        """From the assignments alone, without looking each dataset up."""
+        source = f"({_holders(self.at)}) a"
+        return await Listing(self.columns, source, self.order, self.make, self.at).counts(snapshot, parents)
+
+
+def _holders(at: datetime) -> str:
+    """Several origins may give one dataset the same label."""
+    dropped = DROPPED_NOW
+    if at != PRESENT:
+        dropped = f"SELECT FROM dataset_states s WHERE s.status = 'DROPPED' AND {holds('s')}"
+    return f"""SELECT DISTINCT ON (a.sort_key, a.holder_id) a.sort_key, a.holder_id FROM assignments a
+        WHERE a.label_id = parent.id AND a.subject_kind = 'dataset' AND {holds("a")}
+        AND NOT EXISTS ({dropped} AND s.dataset_id = a.holder_id OFFSET 0)"""
+
+
 def with_label(at: datetime) -> Listing[DatasetRecord]:
-    # Several origins may give one dataset the same label.
-    source = f"""(
-        SELECT DISTINCT ON (a.sort_key, a.holder_id) a.sort_key, a.holder_id FROM assignments a
-        WHERE a.label_id = parent.id AND a.subject_kind = 'dataset' AND {holds("a")} AND (
-            SELECT {NOT_DROPPED} FROM dataset_states s
-            WHERE s.dataset_id = a.holder_id AND {holds("s")} LIMIT 1
-        ) {WINDOW}
-    ) a, {DATASETS} WHERE d.id = a.holder_id"""
+    source = f"""({_holders(at)} {WINDOW}) a,
+        LATERAL (SELECT {_COLUMNS} FROM {DATASETS} WHERE d.id = a.holder_id LIMIT 1) found WHERE true"""
     order = replace(_BY_NAME, keys={"a.sort_key": str, "a.holder_id": int})
-    return Listing(_COLUMNS, source, order, _dataset, at)
+    return _Labelled("found.*", source, order, _dataset, at)
 
 
 def job_inputs(at: datetime) -> Listing[DatasetRecord]:

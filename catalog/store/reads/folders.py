@@ -1,8 +1,10 @@
 """The browse tree. A folder is a range of the index on `datasets.folder`, and has no row of its own."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 from asyncpg import Record
@@ -11,7 +13,7 @@ from catalog.model.folders import END, FolderKind, folder_key, levels, plain_pat
 from catalog.model.names import DatasetName
 from catalog.model.times import PRESENT
 from catalog.store.reads.cursors import read_cursor
-from catalog.store.reads.datasets import DatasetRecord, by_name
+from catalog.store.reads.datasets import DROPPED_NOW, MOST_PROBED, DatasetRecord, by_name
 from catalog.store.reads.filters import DATASETS, DatasetFilter, dataset_condition
 from catalog.store.reads.pages import Entry, Listing, Page
 from catalog.store.reads.snapshot import Snapshot
@@ -21,6 +23,11 @@ _LIST_NAME = "folders"
 _AFTER_END = chr(ord(END) + 1)
 _EACH_PARENT = "unnest($lows::text[], $highs::text[]) WITH ORDINALITY parent(low, high, n)"
 _BENEATH = "d.folder >= parent.low AND d.folder < parent.high"
+# Every dataset has a present state, so the index alone counts them, less the dropped ones.
+_PRESENT_COUNT = f"""WITH dropped AS MATERIALIZED (
+    SELECT (SELECT folder FROM datasets WHERE id = s.dataset_id), count(*) FROM ({DROPPED_NOW}) s GROUP BY 1
+) SELECT (SELECT count(*) FROM datasets d WHERE {_BENEATH})
+    - (SELECT coalesce(sum(d.count), 0)::bigint FROM dropped d WHERE {_BENEATH})"""
 
 
 @dataclass(slots=True)
@@ -72,18 +79,21 @@ async def find_folder(
 
 async def dataset_counts(snapshot: Snapshot, folders: Sequence[FolderRecord]) -> list[int]:
     condition, parameters = _matching(folders)
-    if folders[0].at == PRESENT and folders[0].wanted == DatasetFilter():
-        # Every dataset has a present state, so the index alone counts them, less the few dropped ones.
-        sql = f"""
-            WITH dropped AS MATERIALIZED (
-                SELECT (SELECT folder FROM datasets WHERE id = s.dataset_id)
-                FROM dataset_states s WHERE s.status = 'DROPPED' AND s.valid_to IS NULL
-            ), gone AS MATERIALIZED (SELECT folder, count(*) FROM dropped GROUP BY folder)
-            SELECT (SELECT count(*) FROM datasets d WHERE {_BENEATH})
-                - (SELECT coalesce(sum(d.count), 0)::bigint FROM gone d WHERE {_BENEATH})"""
-    else:
-        sql = f"SELECT (SELECT count(*) FROM {DATASETS} WHERE {_BENEATH} AND {condition})"
-    rows = await snapshot.fetch(f"{sql} FROM {_EACH_PARENT} ORDER BY parent.n", **parameters)
+    sizes = await _for_each(snapshot, _PRESENT_COUNT, parameters)
+    if folders[0].at == PRESENT and condition == dataset_condition(DatasetFilter(), Parameters()):
+        return sizes
+    if sum(sizes) <= MOST_PROBED:
+        count = f"SELECT (SELECT count(*) FROM {DATASETS} WHERE {_BENEATH} AND {condition})"
+        return await _for_each(snapshot, count, parameters)
+    rows = await snapshot.fetch(
+        f"SELECT d.folder, count(*) FROM {DATASETS} WHERE {condition} GROUP BY 1 ORDER BY 1", **parameters
+    )
+    keys, before = [row[0] for row in rows], [0, *accumulate(row[1] for row in rows)]
+    return [before[bisect_left(keys, each.beyond)] - before[bisect_left(keys, each.key)] for each in folders]
+
+
+async def _for_each(snapshot: Snapshot, select: str, parameters: Parameters) -> list[int]:
+    rows = await snapshot.fetch(f"{select} FROM {_EACH_PARENT} ORDER BY parent.n", **parameters)
     return [row[0] for row in rows]
 
 
@@ -123,12 +133,8 @@ class Subfolders:
 
     async def counts(self, snapshot: Snapshot, parents: Sequence[FolderRecord]) -> list[int]:
         condition, parameters = _matching(parents)
-        rows = await snapshot.fetch(
-            f"SELECT (SELECT count(*) FROM ({_hops(condition)}) found) FROM {_EACH_PARENT} ORDER BY parent.n",
-            **parameters,
-            start="",
-        )
-        return [row[0] for row in rows]
+        count = f"SELECT (SELECT count(*) FROM ({_hops(condition)}) found)"
+        return await _for_each(snapshot, count, Parameters(parameters, start=""))
 
 
 def _hops(condition: str) -> str:
