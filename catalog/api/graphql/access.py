@@ -99,7 +99,7 @@ async def _create_tokens(info: Info, input: Annotated[list[TokenInput], _UP_TO])
     made = []
 
     async def create(editor: Editor, given: TokenInput) -> None:
-        role, expires_at = access.Role(given.role.value), given_or(given.expires_at, None)
+        role, expires_at = access.Role[given.role.name], given_or(given.expires_at, None)
         made.append(await edits.create_token(editor, given.name, role, expires_at, info.context.actor))
 
     await apply_each(info, input, create)

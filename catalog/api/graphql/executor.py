@@ -79,7 +79,7 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
             try:
                 self.context_value.caller.require(least_role(root_type.name, name), name)
             except Forbidden as error:
-                raise located_error(error, details[0].node) from error
+                raise located_error(error, [details[0].node]) from error
         return super().execute_fields_serially(root_type, root, path, fields, position)
 
     def execute_field(

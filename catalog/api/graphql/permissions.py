@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from catalog.ingest.edits.tokens import AUDIT_FIELD
 from catalog.model.access import Role
+from catalog.sources.openlineage.runs import PRODUCER_SAYS
 
 # Any other mutation needs an admin.
 WRITER_MUTATIONS = frozenset(
@@ -14,6 +15,10 @@ WRITER_MUTATIONS = frozenset(
         "removeLineage",
         "putDatasets",
         "retireJobs",
+        "mergeDatasets",
+        "unmergeDatasets",
+        "mergePrefixes",
+        "unmergePrefixes",
         *(
             verb + labels
             for verb in ("put", "rename", "delete")
@@ -23,8 +28,6 @@ WRITER_MUTATIONS = frozenset(
 )
 # Any other query needs a reader.
 ADMIN_QUERIES = frozenset({"tokens", "rejectedEvents"})
-
-WITHHELD_TEXT = "Withheld: this may quote SQL."
 
 
 def least_role(root_type: str, field: str) -> Role:
@@ -37,15 +40,18 @@ def _null(_: Any) -> None:
     return None
 
 
-def _each_text(texts: list[str]) -> list[str]:
-    return [WITHHELD_TEXT] * len(texts)
+def _without_quotes(problems: list[str]) -> list[str]:
+    """The catalog's own messages name tables and columns, and never quote SQL."""
+    parts = (problem.partition(PRODUCER_SAYS) for problem in problems)
+    return [f"{own}{lead}(withheld)" if lead else own for own, lead, _ in parts]
 
 
 # Each field that holds SQL or a raw event, or may quote one, and what takes the place of its value.
 SQL_FIELDS: dict[tuple[str, str], Callable[[Any], Any]] = {
     ("Check", "detail"): _null,
     ("ColumnEdge", "expression"): _null,
-    ("Dataset", "lineageProblems"): _each_text,
+    ("Dataset", "lineageProblems"): _without_quotes,
+    ("DependencyGap", "details"): _without_quotes,
     ("Job", "code"): _null,
     ("RawEvent", "body"): _null,
     ("Run", "error"): _null,

@@ -7,6 +7,8 @@ from catalog.model.records import DatasetUse, RunState, RunUpdate
 from catalog.model.secrets import MASK
 from catalog.sources.openlineage.parts import Part
 
+# What follows this is the producer's own text, which may quote SQL.
+PRODUCER_SAYS = "the producer could not extract all lineage: "
 MAX_PROBLEMS = 10
 MAX_PROBLEM_LENGTH = 300
 
@@ -79,7 +81,4 @@ def extraction_problems(facets: Part) -> list[str]:
     causes = {(error.text("errorMessage") or "no cause given") for error in facet.parts("errors")}
     if not causes and facet.count("failedTasks"):
         causes = {"no cause given"}
-    return [
-        f"the producer could not extract all lineage: {cause[:MAX_PROBLEM_LENGTH]}"
-        for cause in sorted(causes)[:MAX_PROBLEMS]
-    ]
+    return [PRODUCER_SAYS + cause[:MAX_PROBLEM_LENGTH] for cause in sorted(causes)[:MAX_PROBLEMS]]
