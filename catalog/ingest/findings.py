@@ -6,6 +6,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from catalog.ingest.clean import Cleaner
 from catalog.model.names import DatasetName
 from catalog.model.statements import (
     RENAME,
@@ -99,6 +100,12 @@ class FileHistory:
             self._written, self._named = set(), set()
         self._written |= written
         self._named |= read
+
+    def forget(self, purged: set[int], cleaner: Cleaner) -> None:
+        """A later version must not bring a purged table back by withdrawing it."""
+        gone = {name for name in self._written | self._named if (cleaner.name(name) or name).id in purged}
+        self._written -= gone
+        self._named -= gone
 
     def outgrown(self, then: Findings, later: Findings, at: datetime) -> list[Said]:
         """A `*` is expanded with the columns of its time. If it would now take in more, say so."""

@@ -13,7 +13,7 @@ from catalog.store.writes.differences import replace_rows
 from catalog.store.writes.sightings import load_sightings, save_rests
 
 # How many prefix aliases may lead from one name to the next.
-_LONGEST_PREFIX_CHAIN = 8
+LONGEST_PREFIX_CHAIN = 8
 
 
 async def refold_identity(write: Write) -> set[int]:
@@ -60,7 +60,7 @@ async def _link_twins(
     write: Write, candidates: Collection[DatasetName], rules: list[rows.PrefixRule]
 ) -> set[int]:
     relinked: set[int] = set()
-    for _ in range(_LONGEST_PREFIX_CHAIN):
+    for _ in range(LONGEST_PREFIX_CHAIN):
         pairs = [(name, twin) for name in candidates for twin in twins(name, rules) if twin.id != name.id]
         links = [rows.PrefixLink(name.id, twin.id) for name, twin in pairs]
         difference = await replace_rows(
@@ -93,4 +93,5 @@ async def regroup(write: Write, name_ids: Iterable[int]) -> set[int]:
     touched = former | set(moves.values())
     write.schema_changes |= dict.fromkeys(touched, BEGINNING)
     write.to_score |= touched
+    write.stale.names |= await dependents.vetoing(connection, stored)
     return touched | await dependents.consumers_of(connection, former)

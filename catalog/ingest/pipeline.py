@@ -11,6 +11,7 @@ from catalog.ingest.clean import Cleaner
 from catalog.ingest.edits.editor import Edited, Editor
 from catalog.ingest.pending import Write
 from catalog.ingest.rules import NameRules
+from catalog.ingest.tracing import Tracer
 from catalog.ingest.writer import Writer
 from catalog.model.records import Item, Receipt
 from catalog.store.database import Database
@@ -64,10 +65,6 @@ class Pipeline:
         """Write a command's items and do all the tracing that follows, counting the rows that it adds."""
         return await self._by_writer(self._running.writer.load(items))
 
-    def new_tracer(self) -> Tracer:
-        """For an edit that traces within its own transaction, while the shared tracer may be busy."""
-        return Tracer(self._database, self._cleaner)
-
     async def settle(self, sql_scopes: dict[int, str]) -> Receipt:
         """Wait for all follow-up work, and report what could not be traced in these scopes."""
         return await self._by_writer(self._running.writer.settle(sql_scopes))
@@ -90,6 +87,10 @@ class Pipeline:
         queued = [task.subject_id for task in write.to_trace]
         edited.notices += await self._by_writer(self._running.writer.follow(queued, edited.sql_scopes))
         return edited
+
+    def new_tracer(self) -> Tracer:
+        """For an edit that traces within its own transaction, while the writer's tracer may be busy."""
+        return Tracer(self._database, self._cleaner)
 
     async def _by_writer(self, work: Coroutine[Any, Any, T]) -> T:
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._running.loop))

@@ -9,13 +9,16 @@ from catalog.model.fold import rows
 from catalog.model.fold.reports import occasion_of, statements_of
 from catalog.model.fold.run import Run
 from catalog.model.fold.run import said as said_of
+from catalog.model.fold.stripping import without_purged
 from catalog.model.names import RunName
 from catalog.model.records import JobEvent, RunUpdate
 from catalog.model.statements import RunReport
 from catalog.store.writes.dependents import outputs_of
 from catalog.store.writes.differences import replace_rows
+from catalog.store.writes.exclusions import excluded_names, lift_exclusions
 from catalog.store.writes.runs import OpenRun, load_runs, save_runs
 from catalog.store.writes.statements import load_statements
+from catalog.store.writes.tasks import Task, sql_scopes_of
 
 
 async def take_in_events(
@@ -43,10 +46,17 @@ async def take_in_events(
         if update.parent:
             runs[update.parent].run.name_as_parent(at)
             sightings.name_job(update.parent.job, at)
+    revived = await lift_exclusions(
+        write.connection, stored.keys() & {RunName(event.job, update.run_id).id for event, update in events}
+    )
+    if revived:
+        job_ids = {stored[run_id].run.name.job.id for run_id in revived}
+        write.to_trace += map(Task, await sql_scopes_of(write.connection, job_ids))
     changed = [
         opened
         for opened in runs.values()
-        if (opened.run.first_at or opened.run.named_at) and opened.memory() != opened.stored_memory
+        if (opened.run.first_at or opened.run.named_at)
+        and (opened.memory() != opened.stored_memory or opened.run.name.id in revived)
     ]
     write.added["runs"] += sum(1 for opened in changed if opened.stored_memory is None)
     write.rows_changed += len(changed)
@@ -59,6 +69,7 @@ async def restate_runs(
     """`reports` holds those that are not stored yet."""
     wanted = {report_id for opened in runs for report_id in opened.run.report_ids} - reports.keys()
     reports = reports | cast(dict[int, RunReport], await load_statements(write.connection, wanted))
+    excluded = await excluded_names(write.connection, [opened.run.name.id for opened in runs])
     with_datasets = []
     for opened in runs:
         run_id = opened.run.name.id
@@ -67,13 +78,13 @@ async def restate_runs(
         if opened.stored_memory is not None:
             sightings.supersede([run_id])
         if occasion := occasion_of(opened.run):
-            for said in statements_of(report, occasion):
+            for said in without_purged(statements_of(report, occasion), excluded[run_id]):
                 sightings.add(said, said.at or occasion.start, cause_id=run_id)
     difference = await replace_rows(
         write.connection,
         rows.RunDataset,
         [opened.run.name.id for opened in runs],
-        (row for _, datasets in with_datasets for row in datasets),
+        (row for _, datasets in with_datasets for row in datasets if row.name_id not in excluded[row.run_id]),
     )
     write.count(difference)
     write.to_score.update(

@@ -16,6 +16,7 @@ from catalog.ingest.refold import refold
 from catalog.ingest.sighting import Sightings
 from catalog.ingest.traced import Known, PlacedSql, Schemas
 from catalog.model.errors import InvalidRecord
+from catalog.model.fold.stripping import without_purged
 from catalog.model.records import Receipt
 from catalog.model.statements import (
     Lineage,
@@ -26,6 +27,7 @@ from catalog.model.statements import (
 from catalog.model.times import PRESENT
 from catalog.store.database import Connection, Database
 from catalog.store.writes import tasks
+from catalog.store.writes.exclusions import excluded_names
 from catalog.store.writes.sightings import SightingRow, load_scopes, parse_speaker, sightings_between
 from catalog.store.writes.statements import load_statements
 from catalog.store.writes.tasks import Task, TaskKind, Traced
@@ -74,6 +76,12 @@ class Tracer:
                 queued = await tasks.waiting(connection, TaskKind.TRACE, len(ids), ids)
                 return await self._apply(connection, queued) if queued else Receipt()
         finally:
+            self._forget_oldest()
+
+    async def trace_all(self, connection: Connection) -> None:
+        """Empty the queue within the caller's write transaction."""
+        while queued := await tasks.waiting(connection, TaskKind.TRACE, TASKS_AT_ONCE):
+            await self._apply(connection, queued)
             self._forget_oldest()
 
     async def _work_out(self, connection: Connection, queued: Collection[Task]) -> list[_Job]:
@@ -140,10 +148,14 @@ class Tracer:
         write = Write(connection, hops=max(task.hops for task in queued))
         sightings = Sightings(write)
         files: dict[int, FileHistory] = {}
+        excluded = await excluded_names(connection, {job.row.run_id or job.row.id for job in jobs})
         for job in jobs:
             history = files.setdefault(job.row.scope_id, FileHistory(job.speaker))
-            for said in self._cleaner.all_said(_said(job, history)):
+            purged = excluded[job.row.run_id or job.row.id]
+            for said in without_purged(self._cleaner.all_said(_said(job, history)), purged):
                 sightings.add(said, said.at or job.row.at, cause_id=job.row.id)
+            if purged:
+                history.forget(purged, self._cleaner)
         traces = [Traced(job.row.scope_id, job.row.at, job.row.id, job.problems) for job in jobs]
         sightings.supersede(await tasks.replace_traces(connection, queued, traces))
         await tasks.save_reads(

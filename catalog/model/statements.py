@@ -216,6 +216,8 @@ class JobDatasets(Stored, frozen=True, tag="job_datasets"):
 
     inputs: tuple[DatasetName, ...] = ()
     outputs: tuple[DatasetName, ...] = ()
+    # The sides, "input" or "output", that are empty only because of a purge, and so still replace.
+    covers: tuple[str, ...] = ()
 
 
 class SqlDataset(Stored, frozen=True):

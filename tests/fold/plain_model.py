@@ -8,7 +8,7 @@ class PlainModel:
         self.world = world
 
     def node(self, name):
-        return name.replace("p", "t") if name in self.world.linked else name
+        return name.replace("p", "t") if name in self.world.linked | self.world.merged else name
 
     def facts(self, run):
         edges = {(self.node(source),) for source in run.inputs}

@@ -6,9 +6,11 @@ from collections import defaultdict
 import pytest
 
 from tests.conftest import Catalog
+from tests.curation.mutating import mutate
 from tests.fold.inputs import derived_rows
 from tests.fold.plain_model import PlainModel
 from tests.fold.world import LAST_HOUR, PATHS, TABLES, inputs_of, make_world, moment
+from tests.identity.stored import everything
 
 GRAPH = """
 query($at: DateTime) {
@@ -60,7 +62,7 @@ def claims_by_speaker_and_target(graph):
 def compare(graph, model, hour):
     claims = claims_by_speaker_and_target(graph)
     datasets = {each["name"].lower(): each for each in graph["datasets"]["nodes"]}
-    assert model.world.linked.isdisjoint(datasets)
+    assert (model.world.linked | model.world.merged).isdisjoint(datasets)
     for name in {model.node(name) for name in TABLES + PATHS}:
         for job in ("j0", "j1", "j2"):
             assert frozenset(claims.pop((job, name), ())) in model.possible_claims(job, name, hour), (
@@ -105,3 +107,63 @@ def test_every_derived_row_is_the_same_in_any_order(new_database, seed):
             deliver(piecemeal, inputs, random.Random(seed), in_order=in_order)
             assert derived_rows(piecemeal) == expected
             assert piecemeal.rebuild() == 0
+
+
+def unlinked_pairs(catalog, world):
+    """Each path that the catalog knows apart from its table, with the input that joins the two."""
+    known = {row[0].lower() for row in catalog.sql("SELECT name FROM datasets")}
+    return {
+        path: {"ref": f"s3://lake/{path}", "sameAs": path.replace("p", "t")}
+        for path in PATHS
+        if path not in world.linked and {path, path.replace("p", "t")} <= known
+    }
+
+
+@pytest.mark.parametrize("seed", [2, 18])
+def test_merges_and_undos_amid_events_match_the_model(catalog, seed):
+    world, rng = make_world(seed), random.Random(seed)
+    inputs = inputs_of(world, seed)
+    rng.shuffle(inputs)
+    deliver(catalog, inputs[::2], rng)
+    pairs = unlinked_pairs(catalog, world)
+    assert mutate(catalog, "mergeDatasets", *pairs.values())["changed"] == len(pairs) > 1
+    world.merged = set(pairs)
+    deliver(catalog, inputs[1::2], rng)
+    for path in [None, *pairs]:
+        if path:
+            mutate(catalog, "unmergeDatasets", pairs[path])
+            world.merged.remove(path)
+        for hour in range(0, LAST_HOUR + 1, 4):
+            compare(catalog.query(GRAPH, at=moment(hour).isoformat()), PlainModel(world), hour)
+    assert catalog.rebuild() == 0
+
+
+@pytest.mark.parametrize("seed", [111, 115])
+def test_undone_merges_leave_no_trace_in_any_row(new_database, seed):
+    world, rng = make_world(seed, ties_everywhere=True), random.Random(seed)
+    inputs = inputs_of(world, seed)
+    rng.shuffle(inputs)
+    with Catalog(new_database()) as never_merged:
+        never_merged.submit(*(item for items in inputs for item in items))
+        expected = everything(never_merged)
+    with Catalog(new_database()) as catalog:
+        deliver(catalog, inputs[::2], rng)
+        urns = sorted(
+            each["urn"] for each in catalog.query("{ datasets { nodes { urn } } }")["datasets"]["nodes"]
+        )
+        pairs = [dict(zip(("ref", "sameAs"), rng.sample(urns, 2), strict=True)) for _ in range(3)]
+        prefixes = [
+            {"prefix": "s3://lake:p*", "sameAs": "default:t*"},
+            {"prefix": "default:t*", "sameAs": "postgres://db:5432:shop.public.t*"},
+        ]
+        assert mutate(catalog, "mergeDatasets", *pairs)["changed"]
+        assert mutate(catalog, "mergePrefixes", *prefixes)["changed"] == 2
+        deliver(catalog, inputs[1::2], rng)
+        assert everything(catalog)["datasets"] != expected["datasets"]
+        assert catalog.rebuild() == 0
+        for prefix in rng.sample(prefixes, 2):
+            mutate(catalog, "unmergePrefixes", prefix)
+        standing = catalog.query("{ merges { nodes { ref: name sameAs } } }")["merges"]["nodes"]
+        mutate(catalog, "unmergeDatasets", *standing)
+        assert everything(catalog) == expected
+        assert catalog.rebuild() == 0

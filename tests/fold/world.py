@@ -44,6 +44,8 @@ class World:
     schemas: list[tuple[float, str, list[str]]] = field(default_factory=list)
     # Paths that some event ties to their table: p2 is t2.
     linked: set[str] = field(default_factory=set)
+    # Paths that a person has joined to their table, for now.
+    merged: set[str] = field(default_factory=set)
     # (hour, {view: table that it selects * from}): the versions of one SQL file.
     views: list[tuple[float, dict[str, str]]] = field(default_factory=list)
     # (hour, {dataset: (owner, upstream)}): the versions of one inventory.
@@ -148,7 +150,7 @@ def run_events(run, rng):
     return events
 
 
-def inputs_of(world, seed):
+def inputs_of(world, seed, origin=None):
     """Each element is one event or one version of a file."""
     rng = random.Random(seed)
     events = [event for run in world.runs for event in run_events(run, rng)]
@@ -163,7 +165,7 @@ def inputs_of(world, seed):
         events.append(
             {"eventTime": moment(9).isoformat(), "job": job, "run": {"runId": path}, "inputs": reads}
         )
-    inputs = [read_event(event, "generated") for event in events]
+    inputs = [read_event(event, "generated", origin) for event in events]
     for at, views in world.views:
         text = "".join(f"CREATE VIEW {view} AS SELECT * FROM {table};" for view, table in views.items())
         inputs.append([sql_file(text, moment(at))])

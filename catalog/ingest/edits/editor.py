@@ -14,7 +14,15 @@ from catalog.ingest.refold import refold
 from catalog.ingest.sighting import Sightings
 from catalog.model.errors import CatalogError, NotFound, VersionConflict
 from catalog.model.ids import digest
-from catalog.model.names import DatasetName, JobName, LabelKind, LabelName, Subject, is_external_id
+from catalog.model.names import (
+    DatasetName,
+    JobName,
+    LabelKind,
+    LabelName,
+    Subject,
+    is_external_id,
+    preference,
+)
 from catalog.model.records import Harvest, Notice
 from catalog.model.secrets import redact_text
 from catalog.model.statements import CURATOR, Said, Speaker, Statement
@@ -29,6 +37,7 @@ from catalog.store.reads.snapshot import Snapshot
 from catalog.store.search.nearest import nearest_urns
 from catalog.store.writes import names
 from catalog.store.writes.audit import AuditRow, last_entry, save_audit
+from catalog.store.writes.joins import only_given_by_prefix
 from catalog.store.writes.sightings import load_sightings
 
 _LABEL_ENTITY_KINDS = {LabelKind.OWNER: "OWNER", LabelKind.TAG: "TAG", LabelKind.TERM: "GLOSSARY_TERM"}
@@ -100,7 +109,13 @@ class Editor:
         dataset_id = audit_key(entity)[0]
         known = await names.names_of_datasets(self.write.connection, [dataset_id])
         ids = [each.name for each in known.values() if is_external_id(each.name)]
-        return min(ids, default=known[dataset_id].name)
+        if ids or len(known) == 1:
+            return min(ids, default=known[dataset_id].name)
+        # A name that only a prefix alias gave goes when that is undone, and would take the edit with it.
+        given = await only_given_by_prefix(self.write.connection, known)
+        return min(
+            (each.name for each in known.values()), key=lambda name: (name.id in given, preference(name))
+        )
 
     async def subject_of(self, entity: Entity) -> Subject:
         if isinstance(entity, DatasetRecord | ColumnRecord):

@@ -6,9 +6,12 @@ from typing import cast
 
 from catalog.model.fold import rows
 from catalog.model.fold.replay import Rest, Sighting, by_speaker, of_type, replay
-from catalog.model.names import DatasetName, preference
+from catalog.model.names import DatasetName, DocumentName, preference
 from catalog.model.namespaces import namespace_key, platform_of
-from catalog.model.statements import Aliases, PrefixAliases, Statement
+from catalog.model.statements import CURATOR, Aliases, PrefixAliases, Statement
+
+# Holds the prefix aliases that people declared through the API.
+CURATED_PREFIXES = DocumentName(CURATOR.origin, "prefix aliases")
 
 
 def fold_aliases(name_id: int, sightings: Sequence[Sighting]) -> tuple[list[rows.NameLink], dict[int, Rest]]:

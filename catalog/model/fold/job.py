@@ -35,7 +35,8 @@ def fold_job(job_id: int, sightings: Sequence[Sighting], resolve: Resolve, redir
         if not seen.replaces:
             return held | said
         # A statement with neither side is a withdrawal.
-        roles = {role for role, _ in said} or {"input", "output"}
+        covers = cast(JobDatasets, seen.statement).covers
+        roles = {role for role, _ in said}.union(covers) or {"input", "output"}
         repeated = set().union(*map(links_of, siblings))
         return frozenset(link for link in held if link[0] not in roles or link in repeated) | said
 

@@ -13,6 +13,7 @@ from catalog.model.statements import (
     Entry,
     JobDatasets,
     Lineage,
+    Listing,
     RunReport,
     Statement,
     Topic,
@@ -59,6 +60,8 @@ def marks_of(statement: Statement) -> list[int]:
     """What finds a stored statement: the id of all that it may name, and the marks of its flows."""
     if isinstance(statement, Lineage):
         return marks(statement)
+    if isinstance(statement, Listing):
+        return [scope_id for scope_id, _ in statement.members]
     if not isinstance(statement, Annotation):
         return sorted({name.id for name in datasets_in(statement)})
     ids = {label.id for kind in LabelKind for label in labels_in(statement, kind)}

@@ -28,13 +28,15 @@ def read_alias(entry: object, where: Place, warn: Warn) -> list[DatasetName]:
     elif isinstance(entry, Mapping) and len(entry) == 1:
         entry = [*entry.keys(), *entry.values()]
     sides = entry if isinstance(entry, list | tuple) else []
-    names = [_name(name, where) for side in sides for name in (side if isinstance(side, list) else [side])]
+    names = [
+        alias_name(name, where) for side in sides for name in (side if isinstance(side, list) else [side])
+    ]
     if len(names) < 2:
         raise InvalidRecord("an alias is two names, as in [stg.orders, 'postgres://db:5432:shop.stg.orders']")
     return names
 
 
-def _name(value: object, where: Place) -> DatasetName:
+def alias_name(value: object, where: Place) -> DatasetName:
     placed = _PLACED.fullmatch(value.strip()) if isinstance(value, str) else None
     return DatasetName(placed[1], placed[2]) if placed else dataset_name(value, where, "alias")
 

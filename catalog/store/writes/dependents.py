@@ -15,6 +15,15 @@ async def consumers_of(connection: Connection, dataset_ids: Collection[int]) -> 
     return await _ids(connection, "SELECT target_id FROM edges WHERE source_id = ANY($1)", dataset_ids)
 
 
+async def vetoing(connection: Connection, name_ids: Collection[int]) -> set[int]:
+    """The names into which an edge from one of these was struck out, so that `edges` may not show it."""
+    query = """
+        SELECT subject_id FROM scopes c JOIN sightings s ON s.scope_id = c.id
+        WHERE c.aspect = 'veto' AND (SELECT marks[1] FROM statements WHERE id = s.statement_id) = ANY($1)
+    """
+    return await _ids(connection, query, name_ids)
+
+
 async def jobs_using(connection: Connection, dataset_ids: Collection[int]) -> set[int]:
     return await _ids(connection, "SELECT job_id FROM job_links WHERE other_id = ANY($1)", dataset_ids)
 

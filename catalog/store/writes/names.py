@@ -23,7 +23,10 @@ class StoredName(NamedTuple):
 
 class Registered(NamedTuple):
     new: list[DatasetName]
-    respelled: list[int]
+    respelled: set[int]
+
+    def was_respelled(self, name: DatasetName) -> bool:
+        return name.id in self.respelled
 
 
 async def register_datasets(connection: Connection, names: Iterable[DatasetName]) -> Registered:
@@ -42,7 +45,7 @@ async def register_datasets(connection: Connection, names: Iterable[DatasetName]
             "UPDATE dataset_names SET namespace = $2, name = $3 WHERE id = $1",
             [(name.id, name.namespace, name.name) for name in better],
         )
-    return Registered(new, [name.id for name in better])
+    return Registered(new, {name.id for name in better})
 
 
 async def register_jobs(connection: Connection, first_seen: Mapping[JobName, datetime]) -> set[int]:

@@ -50,6 +50,10 @@ async def apply_each(
             async with editor.input(number, given_or(getattr(given, "reason", None), None)):
                 await apply(editor, given)
 
+    return await run_edits(info, make_edits)
+
+
+async def run_edits(info: Info, make_edits: Callable[[Editor], Awaitable[None]]) -> Edited:
     context = info.context
     await context.snapshot.renew()
     return await context.pipeline.edit(context.actor, info.field_name, make_edits)

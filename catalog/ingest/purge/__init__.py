@@ -1,0 +1,1 @@
+"""Remove what a bad ingest said, for good."""

@@ -1,0 +1,1 @@
+"""Physical deletion, and finding out what is left."""
