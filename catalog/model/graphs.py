@@ -109,21 +109,24 @@ def shortest_paths(
     distance = {target: 0}
     for node, following in towards.items():
         distance.setdefault(node, distance[following] + 1)
-    edge_count = sum(map(len, graph.values()))
+    # By the nodes to avoid. Branches that leave a path at the same place share one search.
+    detours: dict[frozenset[int], dict[int, int]] = {}
     branches = [_Branch(distance[source], next(ages), [], 0, source)]
     while branches:
         branch = heappop(branches)
         start, rest = branch.path[: branch.kept], branch.rest or _follow(towards, branch.turn)
         spend(len(start) + len(rest))
-        if (passed := set(start)).isdisjoint(rest):
+        if (passed := frozenset(start)).isdisjoint(rest):
             yield (path := start + rest)
             for kept, turn in _turns(graph, path, branch.kept):
                 spend(1)
                 heappush(branches, _Branch(kept + distance[turn], next(ages), path, kept, turn))
             continue
-        spend(edge_count)
-        if branch.turn in (detours := search(backwards, target, passed)):
-            rest = _follow(detours, branch.turn)
+        if passed not in detours:
+            detours[passed] = search(backwards, target, passed)
+            spend(sum(len(backwards[node]) for node in detours[passed]))
+        if branch.turn in detours[passed]:
+            rest = _follow(detours[passed], branch.turn)
             heappush(branches, branch._replace(least_length=len(start) + len(rest) - 1, rest=rest))
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from catalog.model.graphs import shortest_paths
 from catalog.store.reads import datasets, walks
 from tests.graphql.building import (
     PAGE_INFO,
@@ -104,6 +105,13 @@ def test_a_billion_paths_and_as_many_dead_ends_are_no_harder_than_a_few(catalog)
     assert (len(found["datasets"]), len(found["edges"])) == (91, 120)
     found = paths(catalog, "start", "end")
     assert (routes(found), found["truncated"]) == ([("start", "t0", "end")], False)
+
+
+def test_a_hub_that_thousands_write_back_to_takes_little_work():
+    consumers, work = range(3, 3000), []
+    graph = {0: [1], 1: [2, *consumers], 2: [], **{node: [1] for node in consumers}}
+    assert list(shortest_paths(graph, 0, 2, work.append)) == [[0, 1, 2]]
+    assert sum(work) < 10 * len(graph)
 
 
 def test_no_path_is_told_from_an_unknown_ref_and_from_missing_lineage(catalog):
