@@ -79,7 +79,8 @@ def test_names_of_any_length_fit(catalog):
 
 
 def test_statements_do_not_grow_with_the_hits(catalog, monkeypatch):
-    declare(catalog, "lone.walrus", *({"name": f"s{n}.herd_cows", "columns": ["cow"]} for n in range(30)))
+    lone = {"name": "lone.walrus", "columns": ["walrus"]}
+    declare(catalog, lone, *({"name": f"s{n}.herd_cows", "columns": ["cow"]} for n in range(30)))
     statements, connection = [], Snapshot.connection
     monkeypatch.setattr(Snapshot, "connection", lambda self: statements.append(1) or connection(self))
 
@@ -88,5 +89,5 @@ def test_statements_do_not_grow_with_the_hits(catalog, monkeypatch):
         return search(catalog, query)["totalCount"], len(statements)
 
     (few, for_few), (many, for_many) = cost("walrus"), cost("cow")
-    assert (few, many) == (1, 60)
+    assert (few, many) == (2, 60)
     assert for_few == for_many > 0

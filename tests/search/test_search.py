@@ -180,3 +180,22 @@ def test_a_common_name_is_bounded_after_filtering_and_leaves_room(catalog):
         found = search(catalog, "id", kinds=["COLUMN"], filter={"namePrefix": f"tenant{tenant}."})
         assert (found["totalCount"], found["truncated"]) == (1, False)
     assert search(catalog, "people.id")["nodes"][0]["urn"] == "urn:column:default:x.people:id"
+
+
+def test_a_short_first_page_is_the_start_of_the_whole_ranking(catalog):
+    same_name = [{"name": f"s{n}.orders", "columns": ["orders", "order_id"]} for n in range(25)]
+    declare(catalog, *same_name, "open_orders", "orders_by_day", "late_open_orders")
+    whole = [hit["urn"] for hit in search(catalog, "orders", first=1000)["nodes"]]
+    assert len(whole) > 60
+    for first in (1, 20, 23, 25, 30, 60):
+        page = search(catalog, "orders", first=first)
+        assert [hit["urn"] for hit in page["nodes"]] == whole[:first]
+        assert page["pageInfo"]["hasNextPage"]
+
+
+def test_a_prefix_finds_every_word_that_it_starts(catalog):
+    few = ["ledger", "ledgerline", "ledger" + "entry" * 6]
+    many = [f"trans{a}{b}" for a in "abcdefg" for b in "vwxyz"]
+    declare(catalog, *few, *many)
+    assert set(names(catalog, "ledger")) == set(few)
+    assert set(names(catalog, "trans")) == set(many)

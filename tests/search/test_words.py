@@ -1,4 +1,5 @@
 import re
+from random import Random
 
 import pytest
 
@@ -48,3 +49,10 @@ def test_no_character_gives_a_word_that_could_change_a_probe():
     words = indexed_words(" ".join(map(chr, range(0x20000))))
     assert len(words) > 1000
     assert {word for word in words if not word or re.search(r"[\s\x00-/:-`{-\x7f]", word)} == set()
+
+
+def test_ascii_text_splits_as_any_other_does():
+    random = Random(1)
+    for _ in range(3000):
+        text = "".join(random.choices("aasSAB01_. $", k=random.randint(0, 10)))
+        assert [*split(text), "e"] == split(f"{text} é"), text

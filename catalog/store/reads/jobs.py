@@ -10,7 +10,7 @@ from catalog.model.names import JobName
 from catalog.store.reads.datasets import Property, sorted_properties
 from catalog.store.reads.pages import Listing, Order
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.reads.statements import holds
+from catalog.store.reads.statements import holds, unseen
 
 _COLUMNS = """j.id, j.namespace, j.name, js.description, js.code, js.url, js.parent_id, js.properties,
     CASE WHEN js.retired_at IS NOT NULL AND (
@@ -48,7 +48,7 @@ def _job(row: Record, at: datetime) -> JobRecord:
 
 async def load_jobs(snapshot: Snapshot, ids: Collection[int], at: datetime) -> dict[int, JobRecord]:
     rows = await snapshot.fetch(
-        f"SELECT {_COLUMNS} FROM {_JOBS} WHERE j.id = ANY($ids)", ids=list(ids), at=at
+        f"SELECT {_COLUMNS} FROM {_JOBS} WHERE j.id = ANY({unseen('$ids')})", ids=list(ids), at=at
     )
     return {row[0]: _job(row, at) for row in rows}
 

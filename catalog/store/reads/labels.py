@@ -67,6 +67,8 @@ def _label(row: Record, at: datetime) -> LabelRecord:
 
 async def load_labels(snapshot: Snapshot, ids: Collection[int], at: datetime) -> dict[int, LabelRecord]:
     """Those that are declared, assigned or a parent at that time."""
+    if not ids:
+        return {}
     rows = await snapshot.fetch(
         f"SELECT {_COLUMNS} FROM {_LABELS} WHERE l.id = ANY($ids) AND {_IN_USE}", ids=list(ids), at=at
     )

@@ -22,11 +22,11 @@ from catalog.model.names import (
 )
 from catalog.model.namespaces import normalise_namespace
 from catalog.store.reads.columns import ColumnRecord, load_columns
-from catalog.store.reads.datasets import DatasetRecord, load_datasets
+from catalog.store.reads.datasets import DatasetRecord, load_dataset_named, load_datasets
 from catalog.store.reads.jobs import JobRecord, load_jobs
 from catalog.store.reads.runs import RunRecord, load_runs
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.reads.statements import holds
+from catalog.store.reads.statements import holds, unseen
 
 MAX_REF_PARTS = 100
 # How many of the matches an ambiguity error lists.
@@ -71,10 +71,11 @@ _JOBS = _Names(
     },
 )
 
-_BY_ID = """
-    SELECT ref.number, {thing}, ref.rank
-    FROM unnest($id_numbers::int[], $ids::bigint[], $ranks::int[]) ref(number, id, rank),
-    LATERAL (SELECT * FROM {table} n WHERE n.id = ref.id AND {exists} LIMIT 1) n
+_BY_ID = f"""
+    SELECT ref.number, {{thing}}, ref.rank
+    FROM unnest({unseen("$id_numbers", "int")}, {unseen("$ids")}, {unseen("$ranks", "int")})
+        ref(number, id, rank),
+    LATERAL (SELECT * FROM {{table}} n WHERE n.id = ref.id AND {{exists}} LIMIT 1) n
 """
 # Tails are names backwards, and "0" follows "." and "/". Past the indexed length, the name itself decides.
 _BY_TAIL = f"""
@@ -121,6 +122,8 @@ async def find_datasets(
 
 
 async def find_dataset(snapshot: Snapshot, ref: str, at: datetime) -> DatasetRecord | None:
+    if urn := parse_dataset_urn(ref.strip()):
+        return await load_dataset_named(snapshot, normalise(urn).id, at)
     [found] = await find_datasets(snapshot, [ref], at)
     return _raising(found)
 

@@ -32,6 +32,14 @@ def holds(row: str, since: str = "$at") -> str:
     return f"{row}.valid_from <= $at AND ({row}.valid_to IS NULL OR {row}.valid_to > {since})"
 
 
+def unseen(array: str, item_type: str = "bigint") -> str:
+    """An array that the planner cannot look into, for a statement whose best plan is always the same.
+
+    Postgres plans afresh on every call while it believes that knowing the values gives a cheaper plan.
+    """
+    return f"(SELECT {array}::{item_type}[])::{item_type}[]"
+
+
 def among(column: str, ids: str) -> str:
     """Membership of a long list. `IS TRUE` makes it a hash probe that the planner cannot turn into a join."""
     return f"({column} IN (SELECT unnest({ids}::bigint[]))) IS TRUE"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.search.ranking import RankedHit
+from catalog.store.search.hits import Hit
 from catalog.store.search.texts import Kind
 
 
@@ -18,7 +18,7 @@ def most_first(counts: Counter[str]) -> list[Count]:
     return sorted((Count(*item) for item in counts.items()), key=lambda each: (-each.hits, each.value))
 
 
-async def dataset_facets(snapshot: Snapshot, hits: Sequence[RankedHit]) -> dict[str, list[Count]]:
+async def dataset_facets(snapshot: Snapshot, hits: Sequence[Hit]) -> dict[str, list[Count]]:
     """By the filter that would keep them. A column counts under its dataset's values, as it is filtered."""
     weights = Counter(hit.holder_id for hit in hits if hit.kind in (Kind.DATASET, Kind.COLUMN))
     rows = await snapshot.fetch(

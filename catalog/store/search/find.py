@@ -1,20 +1,21 @@
-"""A search, from the query to the ranked hits."""
+"""A search, from the query to its hits."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
+from catalog.model.times import PRESENT
 from catalog.store.reads.filters import DatasetFilter
+from catalog.store.reads.labels import LabelRecord, load_labels
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.search import probes
-from catalog.store.search.hits import Hits, credits
+from catalog.store.search.hits import Hit, Hits, credits
 from catalog.store.search.lanes import Candidate, Catch, Lane, Scope, read_lanes, read_lookalikes
-from catalog.store.search.ranking import RankedHit, rank
 from catalog.store.search.reading import LIKELY, LONG_SHOT, Reading, read_query
 from catalog.store.search.scoring import SAME_LETTERS, match_name, score_lookalike, score_name
 from catalog.store.search.spread import add_spread_hits
-from catalog.store.search.texts import SHELVES, Field, Kind, Shelf, Text
+from catalog.store.search.texts import LABEL_KINDS, SHELVES, Field, Kind, Shelf, Text
 from catalog.store.search.vocabulary import present_vocabulary
 from catalog.store.search.words import key_of
 
@@ -24,14 +25,16 @@ MAX_LOOKALIKES = 50
 
 
 class Results(NamedTuple):
-    hits: list[RankedHit]
+    # In no order.
+    hits: list[Hit]
+    labels: dict[int, LabelRecord]
     truncated: bool
 
 
 async def search(snapshot: Snapshot, query: str, kinds: Collection[Kind], datasets: DatasetFilter) -> Results:
     reading, scope = read_query(query, await present_vocabulary(snapshot)), _scope(kinds, datasets)
     if not reading.terms or not scope.kinds:
-        return Results([], truncated=False)
+        return Results([], {}, truncated=False)
     hits = Hits()
     lanes = list(_lanes(reading, scope))
     limit = BUDGET // len(lanes)
@@ -44,7 +47,12 @@ async def search(snapshot: Snapshot, query: str, kinds: Collection[Kind], datase
             snapshot, key, scope, limit=MAX_LOOKALIKES, per_text=MAX_LOOKALIKES // 2
         )
         truncated |= _add(hits, [catch], scope, lambda candidate: score_lookalike(reading, candidate.text))
-    return Results(await rank(snapshot, hits.values()), truncated)
+    # A label that nothing declares or uses is not loaded, and is no hit.
+    labels = await load_labels(
+        snapshot, [hit.id for hit in hits.values() if hit.kind in LABEL_KINDS], PRESENT
+    )
+    kept = [hit for hit in hits.values() if hit.kind not in LABEL_KINDS or hit.id in labels]
+    return Results(kept, labels, truncated)
 
 
 def _scope(kinds: Collection[Kind], datasets: DatasetFilter) -> Scope:

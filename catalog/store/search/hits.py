@@ -22,10 +22,8 @@ class Hit:
     holder_id: int
     # The score of each text that matched.
     matches: dict[Match, float]
-
-    @property
-    def score(self) -> float:
-        return max(self.matches.values())
+    # The best of those.
+    score: float
 
     @property
     def best_matches(self) -> list[Match]:
@@ -34,8 +32,11 @@ class Hit:
 
 class Hits(dict[int, Hit]):
     def add(self, kind: Kind, entity_id: int, holder_id: int, match: Match, score: float) -> None:
-        matches = self.setdefault(entity_id, Hit(kind, entity_id, holder_id, {})).matches
-        matches[match] = max(score, matches.get(match, 0))
+        if (hit := self.get(entity_id)) is None:
+            self[entity_id] = Hit(kind, entity_id, holder_id, {match: score}, score)
+        elif score >= hit.matches.get(match, 0):
+            hit.matches[match] = score
+            hit.score = max(hit.score, score)
 
 
 class Credit(NamedTuple):

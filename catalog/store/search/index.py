@@ -5,7 +5,7 @@ from collections.abc import Collection
 from catalog.model.ids import digest
 from catalog.store.database import Connection
 from catalog.store.search.texts import Field, Kind, Shelf, Text
-from catalog.store.search.words import indexed_words, is_spelled
+from catalog.store.search.words import indexed_words, is_alphabetic
 
 # Part of each text's id. Raise it when words are split differently, and a rebuild indexes everything anew.
 FORMAT = 1
@@ -124,7 +124,7 @@ async def _add_texts(connection: Connection, texts: dict[int, Text]) -> None:
         ON CONFLICT (word) DO UPDATE SET in_use = true, revision = excluded.revision
         """,
         *zip(*rows, strict=True),
-        list(filter(is_spelled, vocabulary)),
+        list(filter(is_alphabetic, vocabulary)),
     )
 
 

@@ -9,7 +9,7 @@ from asyncpg import Record
 
 from catalog.store.reads.filters import DATASETS, DatasetFilter, dataset_condition
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.reads.statements import Parameters
+from catalog.store.reads.statements import Parameters, unseen
 from catalog.store.search.probes import NOTHING
 from catalog.store.search.texts import Field, Kind, Text
 
@@ -54,28 +54,37 @@ class Catch:
 
 _COLUMNS = "e.kind, e.entity_id, e.holder_id, t.kind, t.field, t.body"
 _OWN = "SELECT t.kind, entity_id, holder_id FROM search_entries WHERE text_id = t.id"
-_LABELLED = """
+_LABELLED = f"""
     SELECT a.subject_kind, a.subject_id, a.holder_id
     FROM search_entries label, LATERAL (
         SELECT * FROM assignments WHERE label_id = label.entity_id AND valid_to IS NULL OFFSET 0
     ) a
-    WHERE label.text_id = t.id AND a.subject_kind = ANY($kinds) AND (
+    WHERE label.text_id = t.id AND a.subject_kind = ANY({unseen("$kinds", "text")}) AND (
         a.subject_kind <> 'column'
         OR (SELECT true FROM column_states WHERE column_id = a.subject_id AND valid_to IS NULL LIMIT 1)
     )"""
+# Only present datasets are indexed, so with no filter this one small index decides.
+_NOT_DROPPED = """(
+    SELECT true FROM dataset_states
+    WHERE dataset_id = e.holder_id AND status = 'DROPPED' AND valid_to IS NULL LIMIT 1
+) IS NULL"""
+# Quicker than calling the enums.
+_KINDS = {kind.value: kind for kind in Kind}
+_FIELDS = {field.value: field for field in Field}
 
 
-def _entities(source: str, scope: Scope, parameters: Parameters) -> str:
+def _entities(source: str, scope: Scope, parameters: Parameters, per_text: int) -> str:
     """Those of `source` that pass the filter, and one more than a text may have."""
     parameters.update(kinds=list(scope.kinds), kinds_read=list(scope.kinds_read))
-    condition = dataset_condition(scope.datasets, parameters)
+    passes = _NOT_DROPPED
+    if scope.datasets != DatasetFilter():
+        condition = dataset_condition(scope.datasets, parameters)
+        passes = f"(SELECT true FROM {DATASETS} WHERE d.id = e.holder_id AND {condition} LIMIT 1)"
     return f"""LATERAL (
         SELECT * FROM ({source}) e (kind, entity_id, holder_id)
-        WHERE e.kind = ANY($kinds_read) AND (
-            e.kind NOT IN ('dataset', 'column')
-            OR (SELECT true FROM {DATASETS} WHERE d.id = e.holder_id AND {condition} LIMIT 1)
-        )
-        LIMIT $per_text + 1
+        WHERE e.kind = ANY({unseen("$kinds_read", "text")})
+          AND (e.kind NOT IN ('dataset', 'column') OR {passes})
+        LIMIT {per_text + 1:d}
     ) e"""
 
 
@@ -84,12 +93,13 @@ async def read_lanes(
 ) -> list[Catch]:
     parameters = Parameters(zip(Lane._fields, zip(*lanes, strict=True), strict=True))
     source = f"{_OWN} AND NOT lane.follows_labels UNION ALL {_LABELLED} AND lane.follows_labels"
+    probes = ", ".join(f"{unseen(name, 'text')}::tsquery[]" for name in ("$first", "$second", "$unless"))
     # Each OFFSET 0 pins the order of the loops, so that reading stops as soon as a lane is full.
     rows = await snapshot.fetch(
         f"""
         SELECT found.*, lane.n - 1 AS lane
-        FROM unnest($first::text[]::tsquery[], $second::text[]::tsquery[], $unless::text[]::tsquery[],
-                    $follows_labels::bool[]) WITH ORDINALITY lane (first, second, unless, follows_labels, n),
+        FROM unnest({probes}, {unseen("$follows_labels", "bool")})
+            WITH ORDINALITY lane (first, second, unless, follows_labels, n),
         LATERAL (
             SELECT {_COLUMNS}, probe.is_second
             FROM (VALUES (lane.first, lane.unless, false), (lane.second, lane.unless || lane.first, true))
@@ -97,13 +107,11 @@ async def read_lanes(
             LATERAL (
                 SELECT id, kind, field, body FROM search_texts
                 WHERE words @@ probe.wanted AND NOT words @@ probe.unless OFFSET 0
-            ) t, {_entities(source, scope, parameters)}
-            LIMIT $limit + 1
+            ) t, {_entities(source, scope, parameters, per_text)}
+            LIMIT {limit + 1:d}
         ) found
         """,
         **parameters,
-        limit=limit,
-        per_text=per_text,
     )
     by_lane: list[list[Candidate]] = [[] for _ in lanes]
     for row in rows:
@@ -113,7 +121,7 @@ async def read_lanes(
 
 async def read_lookalikes(snapshot: Snapshot, key: str, scope: Scope, *, limit: int, per_text: int) -> Catch:
     """Names that contain these letters, or share most of their trigrams."""
-    parameters = Parameters(key=key, limit=limit, per_text=per_text)
+    parameters = Parameters(key=key)
     rows = await snapshot.fetch(
         f"""
         SELECT {_COLUMNS}
@@ -122,8 +130,8 @@ async def read_lookalikes(snapshot: Snapshot, key: str, scope: Scope, *, limit: 
             WHERE key LIKE '%' || $key || '%'
                OR (key % $key AND similarity(key, $key) >= {MIN_TRIGRAM_SIMILARITY})
             ORDER BY similarity(key, $key) DESC, id OFFSET 0
-        ) t, {_entities(_OWN, scope, parameters)}
-        LIMIT $limit + 1
+        ) t, {_entities(_OWN, scope, parameters, per_text)}
+        LIMIT {limit + 1:d}
         """,
         **parameters,
     )
@@ -160,7 +168,8 @@ async def read_holders(
 
 
 def _candidate(row: Record, *, is_long_shot: bool = False) -> Candidate:
-    return Candidate(Kind(row[0]), row[1], row[2], Text(Kind(row[3]), Field(row[4]), row[5]), is_long_shot)
+    text = Text(_KINDS[row[3]], _FIELDS[row[4]], row[5])
+    return Candidate(_KINDS[row[0]], row[1], row[2], text, is_long_shot)
 
 
 def _catch(candidates: list[Candidate], limit: int, per_text: int) -> Catch:

@@ -71,6 +71,9 @@ def _word(term: Term, long_shots: bool) -> str:
         for spelling, quality in term.spellings.items()
         if long_shots or quality >= LIKELY
     )
+    if term.every_completion:
+        # For a prefix, Postgres collects every text that has it. For whole words, it skips to the rarest.
+        return _any([*(f"'{_ANY_SHELF}:{word}'" for word in term.every_completion), *others])
     return _any([f"{typed}:*" if term.is_prefix else typed, *others])
 
 

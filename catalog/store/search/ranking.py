@@ -1,14 +1,15 @@
 """Puts hits in order: by how well they match, then by kind, status and use."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from catalog.model.names import sort_key
-from catalog.model.times import PRESENT
-from catalog.store.reads.labels import load_labels
+from catalog.store.reads.labels import LabelRecord
 from catalog.store.reads.snapshot import Snapshot
+from catalog.store.reads.statements import unseen
 from catalog.store.search.hits import Hit, Match
 from catalog.store.search.scoring import proper_name
 from catalog.store.search.texts import LABEL_KINDS, Field, Kind, Text
@@ -50,28 +51,50 @@ class RankedHit:
 _Standing = tuple[int, int, str]
 
 
-async def rank(snapshot: Snapshot, hits: Collection[Hit]) -> list[RankedHit]:
+def contenders(hits: Collection[Hit], count: int) -> list[Hit]:
+    """Enough of the best matches that the first `count` of their ranking are the first of all."""
+    chosen: list[Hit] = []
+    repeats, undiscounted = _Repeats(), 0
+    for _, equals in groupby(sorted(hits, key=_negative_score), key=_negative_score):
+        if undiscounted >= count:
+            break
+        for hit in equals:
+            chosen.append(hit)
+            undiscounted += not repeats.is_one_too_many(hit.kind, hit.best_matches[0])
+    return chosen
+
+
+async def rank(
+    snapshot: Snapshot, hits: Collection[Hit], labels: Mapping[int, LabelRecord]
+) -> list[RankedHit]:
     standings = await _standings(snapshot, hits)
+    standings |= {label.id: (0, 0, sort_key(label.name)) for label in labels.values()}
     ranked = [
         RankedHit(
             hit.kind,
             hit.id,
             hit.holder_id,
             hit.best_matches,
-            Position(-round(hit.score, 3), _KIND_ORDER[hit.kind], *standings[hit.holder_id], hit.id),
+            Position(_negative_score(hit), _KIND_ORDER[hit.kind], *standings[hit.holder_id], hit.id),
         )
         for hit in hits
-        if hit.holder_id in standings
     ]
-    _discount_repeats(sorted(ranked, key=lambda hit: hit.position))
+    repeats = _Repeats()
+    for hit in sorted(ranked, key=lambda hit: hit.position):
+        if repeats.is_one_too_many(hit.kind, hit.matches[0]):
+            hit.position = hit.position._replace(negative_score=-round(hit.score * REPEAT_DISCOUNT, 3))
     return sorted(ranked, key=lambda hit: hit.position)
 
 
+def _negative_score(hit: Hit) -> float:
+    return -round(hit.score, 3)
+
+
 async def _standings(snapshot: Snapshot, hits: Collection[Hit]) -> dict[int, _Standing]:
-    """A column stands where its dataset does. A label that nothing declares or uses has no standing."""
+    """A column stands where its dataset does."""
     rows = await snapshot.fetch(
         f"""
-        SELECT holder.id, standing.* FROM unnest($ids::bigint[]) holder (id), LATERAL (
+        SELECT holder.id, standing.* FROM unnest({unseen("$ids")}) holder (id), LATERAL (
             SELECT array_position('{{ACTIVE,DEPRECATED,DROPPED}}', s.status), -(
                 SELECT count(*) FROM (
                     SELECT FROM edges WHERE source_id = holder.id AND valid_to IS NULL LIMIT {MAX_USES}
@@ -86,19 +109,15 @@ async def _standings(snapshot: Snapshot, hits: Collection[Hit]) -> dict[int, _St
         """,
         ids=list({hit.holder_id for hit in hits if hit.kind not in LABEL_KINDS}),
     )
-    labels = await load_labels(snapshot, [hit.id for hit in hits if hit.kind in LABEL_KINDS], PRESENT)
-    standings: dict[int, _Standing] = {row[0]: (row[1], row[2], row[3]) for row in rows}
-    return standings | {label.id: (0, 0, sort_key(label.name)) for label in labels.values()}
+    return {row[0]: (row[1], row[2], row[3]) for row in rows}
 
 
-def _discount_repeats(ordered: list[RankedHit]) -> None:
-    seen: Counter[tuple[Kind, Field, str]] = Counter()
-    for hit in ordered:
-        field, text = hit.matches[0]
-        if field not in (Field.NAME, Field.COLUMN):
-            continue
-        by_column = hit.kind == Kind.COLUMN or field == Field.COLUMN
-        name = hit.kind, field, proper_name(Text(hit.kind, Field.NAME, text))
-        seen[name] += 1
-        if seen[name] > (REPEATS_OF_A_COLUMN if by_column else REPEATS_OF_A_NAME):
-            hit.position = hit.position._replace(negative_score=-round(hit.score * REPEAT_DISCOUNT, 3))
+class _Repeats(Counter[tuple[Kind, Field, str]]):
+    def is_one_too_many(self, kind: Kind, best: Match) -> bool:
+        """Counts a hit under the name that it was found by."""
+        if best.field not in (Field.NAME, Field.COLUMN):
+            return False
+        by_column = kind == Kind.COLUMN or best.field == Field.COLUMN
+        name = kind, best.field, proper_name(Text(kind, Field.NAME, best.text))
+        self[name] += 1
+        return self[name] > (REPEATS_OF_A_COLUMN if by_column else REPEATS_OF_A_NAME)

@@ -46,6 +46,8 @@ class Term:
     is_prefix: bool
     # The shortest known words that start with it.
     completions: tuple[str, ...] = ()
+    # All the known words that start with it, unless they are many.
+    every_completion: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def _term(words: list[str], at: int, vocabulary: Vocabulary) -> Term:
     if not is_spelled(word):
         return Term(word, {tuple(pieces(word)): TYPED}, len(word) == 1 if is_unspaced(word) else is_last)
     is_prefix = is_last or len(word) >= 3
-    completions = sorted(vocabulary.starting(word), key=len)[:CANDIDATES] if is_prefix else []
+    completions = sorted(vocabulary.starting(word), key=len) if is_prefix else []
     found = [((word,), TYPED), *_regroupings(words, at, vocabulary)]
     found += [((other,), INFLECTED) for other in _inflections(word) if other in vocabulary]
     found += _corrections(word, vocabulary)
@@ -91,7 +93,8 @@ def _term(words: list[str], at: int, vocabulary: Vocabulary) -> Term:
     spellings: dict[Spelling, float] = {}
     for spelling, quality in sorted(found, key=lambda pair: -pair[1]):
         spellings.setdefault(spelling, quality)
-    return Term(word, spellings, is_prefix, tuple(completions))
+    every_completion = completions if len(completions) <= CLOSE_CANDIDATES else []
+    return Term(word, spellings, is_prefix, tuple(completions[:CANDIDATES]), tuple(every_completion))
 
 
 def _regroupings(words: list[str], at: int, vocabulary: Vocabulary) -> Iterator[tuple[Spelling, float]]:

@@ -1,7 +1,6 @@
 """How well one text answers a query, from 0 to 1."""
 
 from functools import lru_cache
-from statistics import fmean
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -68,7 +67,7 @@ def score_name(reading: Reading, text: Text) -> float:
     if exactness := _exactness(reading, text):
         return exactness
     match = match_name(reading, text)
-    quality = fmean(match.qualities) if all(match.qualities) else 0
+    quality = sum(match.qualities) / len(match.qualities) if all(match.qualities) else 0
     # A name found by its key alone has the right letters, but breaks them into other words.
     score = quality * match.fit if quality else score_lookalike(reading, text)
     return score * _INEXACT_WEIGHTS.get(text.kind, 1)
@@ -93,14 +92,15 @@ def match_name(reading: Reading, text: Text) -> NameMatch:
     name = _analyse(text)
     found = [_find(term, name.words) for term in reading.terms]
     covered = [word for _, words in found for word in words]
+    accounted_for = {*covered, *reading.words}
     # Words of the schema or folder count for less than those of the name proper.
-    coverage = max(_share(name.proper, covered, reading), _share(name.words, covered, reading) / 2)
+    coverage = max(_share(name.proper, accounted_for), _share(name.words, accounted_for) / 2)
     places = [name.words.index(word) for word in covered]
     return NameMatch([quality for quality, _ in found], coverage, places == sorted(places))
 
 
-def _share(words: list[str], covered: list[str], reading: Reading) -> float:
-    return sum(word in covered or word in reading.words for word in words) / max(len(words), 1)
+def _share(words: list[str], covered: set[str]) -> float:
+    return sum(map(covered.__contains__, words)) / max(len(words), 1)
 
 
 def _find(term: Term, words: list[str]) -> tuple[float, tuple[str, ...]]:

@@ -13,6 +13,8 @@ MAX_KEY_LENGTH = 200
 # Runs over a text's shape: A is a capital, a any other letter, 0 a digit, and x a character of a script
 # that is written without spaces.
 _WORD = re.compile(r"A{2,}s(?![as])|A+(?![as])|A?[as]+|0+|x+")
+# The same, straight over ASCII text.
+_ASCII_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[0-9]+")
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
     "\U00020000-\U0003ffff]"
@@ -57,8 +59,10 @@ def split(text: str) -> list[str]:
     >>> split("rpt.DailySales_v2 Crème")
     ['rpt', 'daily', 'sales', 'v', '2', 'creme']
     """
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _IGNORED.sub("", unicodedata.normalize("NFKD", text)))
+    if text.isascii():
+        words = _ASCII_WORD.findall(text)
+        return words if text.islower() else [word.lower() for word in words]
+    text = unicodedata.normalize("NFC", _IGNORED.sub("", unicodedata.normalize("NFKD", text)))
     spans = (word.span() for word in _WORD.finditer(text.translate(_SHAPES)))
     return [text[start:end].casefold().translate(_PLAIN) for start, end in spans]
 
@@ -82,9 +86,13 @@ def indexed_words(text: str) -> set[str]:
     return found
 
 
+def is_alphabetic(word: str) -> bool:
+    return _SHAPES[ord(word[0])] in "as"
+
+
 def is_spelled(word: str) -> bool:
     """Whether a slip of the finger is worth correcting. `2023` is no typo of `2024`."""
-    return len(word) <= 30 and _SHAPES[ord(word[0])] in "as"
+    return len(word) <= 30 and is_alphabetic(word)
 
 
 def name_parts(name: str) -> list[list[str]]:
@@ -93,7 +101,7 @@ def name_parts(name: str) -> list[list[str]]:
     >>> name_parts("exports/daily_sales.csv")
     [['exports'], ['daily', 'sales']]
     """
-    parts = re.split("[./]", _FILE_TYPE.sub("", name) or name)
+    parts = (_FILE_TYPE.sub("", name) or name).replace("/", ".").split(".")
     return [words for part in parts if (words := split(part))]
 
 
