@@ -14,7 +14,7 @@ from catalog.model.errors import CatalogError
 
 Data = dict[str, Any]
 
-_FIELDS = {"dataset": "urn name status", "column": "urn name dataset { urn name status }"}
+_FIELDS = {"dataset": "urn name status", "column": "urn name exists dataset { urn name status }"}
 _FIND = "query ($ref: String!, $asOf: DateTime) {{ {kind}(ref: $ref, asOf: $asOf) {{ {fields} }} }}"
 _WALK = """
 query ($ref: String!, $asOf: DateTime, $depth: Int) {{
@@ -108,6 +108,8 @@ def _name(node: Data) -> str:
 
 
 def _status(node: Data) -> str:
+    if not node.get("exists", True):
+        return "  (no such column)"
     status = node.get("dataset", node)["status"]
     return "" if status == "ACTIVE" else f"  ({status.lower()})"
 

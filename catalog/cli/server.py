@@ -1,9 +1,14 @@
 """Prepares the database, then runs the app under uvicorn."""
 
+import gc
+import multiprocessing
 import os
+import signal
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
 
 import click
 import uvicorn
@@ -11,6 +16,7 @@ from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
 from catalog.api.access.callers import FIRST_TOKEN_COMMAND
+from catalog.api.access.policy import Policy
 from catalog.cli.connection import connect
 from catalog.cli.local import configured_app, database_url, embedded
 from catalog.cli.policy import read_policy
@@ -22,15 +28,32 @@ from catalog.model.times import now
 
 _DEMO_PREFIX = "demo_"
 _SHUTDOWN_SECONDS = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def worker_app() -> Starlette:
     """Workers are new processes, which learn their database from the environment."""
-    return configured_app(os.environ[Setting.CATALOG_DATABASE_URL.name], read_policy())
+    return _worker(read_policy())
 
 
 def demo_worker_app() -> Starlette:
-    return configured_app(os.environ[Setting.CATALOG_DATABASE_URL.name], read_policy(demo=True))
+    return _worker(read_policy(demo=True))
+
+
+def _worker(policy: Policy) -> Starlette:
+    app = configured_app(os.environ[Setting.CATALOG_DATABASE_URL.name], policy)
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_stop_after, args=(parent,), daemon=True).start()
+    # Batches and big answers make many short-lived objects, and each collection would scan the schema too.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    return app
+
+
+def _stop_after(parent: BaseProcess) -> None:
+    """A worker whose parent was killed would hold the port, with no database behind it."""
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def require_authentication(host: str, *, demo: bool) -> None:

@@ -44,6 +44,15 @@ def test_a_column_tree_names_the_consumers_that_it_cannot_see_into(command, decl
     assert "Gap at board" in command("lineage", "a.x", "--downstream").stdout
 
 
+def test_a_column_that_is_gone_is_marked(command, declare):
+    edge = edges("urn:column:default:a:x>urn:column:default:b:y")
+    for at, column in (("2026-01-01", "x"), ("2026-02-01", "renamed")):
+        declare(
+            "--at", at, edges=edge, datasets=[{"name": "a", "columns": [{"name": column, "type": "INT"}]}]
+        )
+    assert "── a.x  (no such column)" in command("lineage", "b.y", "--upstream").stdout
+
+
 def test_lineage_as_of_an_earlier_time(command, declare):
     declare("--at", "2024-01-01", edges=edges("old>sales"))
     declare("--at", "2024-03-01", edges=edges("new>sales"))

@@ -86,6 +86,19 @@ def test_several_workers_serve_one_database_with_its_name_rules(empty_database_u
         assert "── a " in Command(CATALOG_URL=url)("lineage", "b").stdout
 
 
+def test_workers_let_go_of_the_port_when_their_parent_is_killed(database_url):
+    command = (*PROGRAM, "serve", "--port", "0", "--workers", "2")
+    settings = environment(CATALOG_DATABASE_URL=database_url)
+    with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as server:
+        health = re.search(r"http://\S+", server.stdout.readline())[0] + "/health"
+        httpx2.get(health, timeout=120, trust_env=False)
+        server.kill()
+        # The workers share this pipe, so it closes when the last of them exits.
+        server.communicate(timeout=60)
+    with pytest.raises(httpx2.ConnectError):
+        httpx2.get(health, trust_env=False)
+
+
 @pytest.mark.parametrize("host", ["example.invalid", ""])
 def test_serve_takes_only_an_ip_address(offline, host):
     assert "not an IP address" in offline("serve", "--host", host, status=2).stderr
