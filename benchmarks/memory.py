@@ -7,8 +7,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import msgspec
-
 from benchmarks.client import check
 from benchmarks.events import runs
 from benchmarks.lab import Lab
@@ -33,7 +31,7 @@ def _write(file: Path, jobs: list[Table], start: datetime, megabytes: float) -> 
 
 def _peak_of_ingest(file: Path, events: int, *options: str, **settings: str) -> float:
     peak = 0.0
-    with running("catalog", "ingest", str(file), "--format", "json", *options, **settings) as process:
+    with running("catalog", "ingest", str(file), *options, **settings) as process:
         assert process.stdout
         with ThreadPoolExecutor(1) as thread:
             output = thread.submit(process.stdout.read)
@@ -41,7 +39,7 @@ def _peak_of_ingest(file: Path, events: int, *options: str, **settings: str) -> 
                 peak = max(peak, peak_megabytes(process.pid))
                 time.sleep(0.05)
         check(process.wait() == 0, "`catalog ingest` to succeed")
-    check(msgspec.json.decode(output.result())["records"] == events, f"all {events:,} events to be read")
+    check(f" with {events:,} records" in output.result(), f"all {events:,} events to be read")
     return peak
 
 

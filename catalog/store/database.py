@@ -1,8 +1,8 @@
 """Connections to Postgres."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import asyncpg
@@ -84,6 +84,7 @@ class Database:
         self._url = url
         self._readers = readers
         self._writer = writer
+        self._ending: set[asyncio.Task[None]] = set()
 
     @classmethod
     @asynccontextmanager
@@ -93,7 +94,11 @@ class Database:
             asyncpg.create_pool(_plain(url), max_size=READ_CONNECTIONS, **options) as readers,
             asyncpg.create_pool(_plain(url), max_size=1, **options) as writer,
         ):
-            yield cls(url, readers, writer)
+            database = cls(url, readers, writer)
+            try:
+                yield database
+            finally:
+                await asyncio.gather(*database._ending)
 
     def reopen(self) -> AbstractAsyncContextManager[Self]:
         """Connections belong to one event loop. This gives another loop its own."""
@@ -106,8 +111,23 @@ class Database:
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; "
             f"SET LOCAL statement_timeout = '{READ_TIMEOUT_SECONDS}s'; SET LOCAL jit = off"
         )
-        async with _transaction(self._readers, begin) as connection:
-            yield connection
+        with _reporting_absence():
+            connection = await self._readers.acquire()
+            try:
+                await connection.execute(begin)
+                yield connection
+            finally:
+                # A read has nothing to commit, so its answer need not wait for this round trip.
+                ending = asyncio.create_task(self._end_read(connection))
+                self._ending.add(ending)
+                ending.add_done_callback(self._ending.discard)
+
+    async def _end_read(self, connection: "PoolConnectionProxy[asyncpg.Record]") -> None:
+        with suppress(*CONNECTION_ERRORS):
+            try:
+                await _abandon(connection)
+            finally:
+                await self._readers.release(connection)
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[Connection]:
@@ -120,21 +140,21 @@ class Database:
             "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; "
             f"SELECT pg_advisory_xact_lock({WRITER_LOCK})"
         )
-        async with _transaction(self._writer, begin) as connection:
-            yield connection
+        with _reporting_absence():
+            async with self._writer.acquire() as connection:
+                try:
+                    await connection.execute(begin)
+                    yield connection
+                    await connection.execute("COMMIT")
+                except BaseException:
+                    await _abandon(connection)
+                    raise
 
 
-@asynccontextmanager
-async def _transaction(pool: "asyncpg.Pool[asyncpg.Record]", begin: str) -> AsyncIterator[Connection]:
+@contextmanager
+def _reporting_absence() -> Iterator[None]:
     try:
-        async with pool.acquire() as connection:
-            try:
-                await connection.execute(begin)
-                yield connection
-                await connection.execute("COMMIT")
-            except BaseException:
-                await _abandon(connection)
-                raise
+        yield
     except asyncpg.DataError:
         raise
     except CONNECTION_ERRORS as error:

@@ -119,8 +119,7 @@ async def assignments(
     at = subjects[0].at
     rows = await snapshot.fetch(
         f"""
-        SELECT label.*, a.subject_id, a.value, a.authority, a.origin
-        FROM assignments a, LATERAL (SELECT {_COLUMNS} FROM {_LABELS} WHERE l.id = a.label_id LIMIT 1) label
+        SELECT a.subject_id, a.label_id, a.value, a.authority, a.origin FROM assignments a
         WHERE a.holder_id = ANY($holders) AND {among("a.subject_id", "$ids")}
           AND a.label_kind = $kind AND {holds("a")}
         """,
@@ -129,13 +128,11 @@ async def assignments(
         kind=kind.value,
         at=at,
     )
-    rows.sort(key=lambda row: (row["name"].lower(), row["authority"], row["origin"], row["value"] or ""))
-    labels = {row[0]: _label(row, at) for row in rows}
+    labels = await load_labels(snapshot, {row[1] for row in rows}, at)
+    rows.sort(key=lambda row: (labels[row[1]].name.lower(), row[3], row[4], row[2] or ""))
     found = defaultdict(list)
-    for row in rows:
-        found[row["subject_id"]].append(
-            Assignment(labels[row[0]], row["value"], row["authority"], row["origin"])
-        )
+    for subject_id, label_id, value, authority, origin in rows:
+        found[subject_id].append(Assignment(labels[label_id], value, authority, origin))
     return [found[subject.id] for subject in subjects]
 
 
