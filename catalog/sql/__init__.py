@@ -19,7 +19,7 @@ def trace(sql: str, dialect: str | None = None, schema: Mapping[str, Iterable[st
     'b.x'
     """
     script = parse_script(sql, dialect)
-    return trace_script(script, _known(script.tables, schema or {}))
+    return trace_script(script, _known(script.tables, schema or {}), edges_only=True)
 
 
 def _known(tables: Iterable[TableName], schema: Mapping[str, Iterable[str]]) -> dict[TableName, KnownTable]:

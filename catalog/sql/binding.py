@@ -51,7 +51,7 @@ class Binder:
             for dropped in filter(None, map(trees.ref_of, items(tree, "tables"))):
                 self.naming.drop(dropped)
         if isinstance(tree, exp.Alter):
-            self._moves(tree, dialect)
+            self._altered(tree, dialect)
         return ctes
 
     def _mark(self, table: exp.Expr, ref: TableRef | None) -> None:
@@ -59,10 +59,14 @@ class Binder:
             table.meta[trees.REF] = ref
             self.named[ref] = None
 
-    def _moves(self, tree: exp.Alter, dialect: str) -> None:
+    def _altered(self, tree: exp.Alter, dialect: str) -> None:
         old = trees.ref_of(tree.this)
         for action in items(tree, "actions"):
-            if old is None or not isinstance(action, exp.AlterRename | exp.SwapTable):
+            if old is None:
+                continue
+            if not isinstance(action, exp.AlterRename | exp.SwapTable):
+                self.written.add(old)
+                self.created.add(old)
                 continue
             if isinstance(action, exp.AlterRename):
                 self._mark(action.this, self.naming.renamed(old, action.this, dialect))

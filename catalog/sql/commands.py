@@ -44,8 +44,6 @@ _HARMLESS_OBJECTS = frozenset(
     | {"STAGE", "STATISTICS", "SYSTEM", "TABLESPACE", "TAG", "TASK", "TRIGGER", "TYPE", "USER", "WAREHOUSE"}
 )
 _FILE_STATEMENTS = frozenset({"BULK", "COPY", "EXPORT", "IMPORT", "LOAD", "PUT", "UNLOAD"})
-_COLUMN_ACTIONS = frozenset({"ADD", "CHANGE", "DROP", "RENAME", "REPLACE"})
-_NOT_COLUMNS = frozenset({"CHECK", "CONSTRAINT", "FOREIGN", "INDEX", "KEY", "PRIMARY", "ROW", "UNIQUE"})
 _HARMLESS_PROCEDURES = frozenset({"sp_addextendedproperty", "sp_updateextendedproperty", "sp_refreshview"})
 _CALLS = ("CALL", "EXEC", "EXECUTE")
 
@@ -178,7 +176,7 @@ def _definition(words: Words) -> list[exp.Expr] | None:
         return []
     if key_at(words, kind) not in ("TABLE", "VIEW"):
         return None if words[0].key == "CREATE" else []
-    start = _name_start(words, kind)
+    start = name_start(words, kind)
     if words[0].key == "DROP":
         return [exp.Drop(kind="TABLE", tables=[table_at(name, 0) for name in comma_separated(words[start:])])]
     return _alteration(words, start) if words[0].key == "ALTER" else None
@@ -192,9 +190,6 @@ def _alteration(words: Words, start: int) -> list[exp.Expr] | None:
     ):
         new = table_at(words, at + 1 + (key_at(words, at + 1) in ("TO", "AS")))
         return [_alter(table, exp.AlterRename(this=new))]
-    if action == "RENAME" and key_at(words, at + 2) == "TO" and key_at(words, at + 1) not in _NOT_COLUMNS:
-        old, new_name = (exp.column(unquoted(word)) for word in (words[at + 1], words[-1]))
-        return [_alter(table, exp.RenameColumn(this=old, to=new_name))]
     if keys_at(words, at, "SWAP", "WITH"):
         return [_alter(table, exp.SwapTable(this=table_at(words, at + 2)))]
     if keys_at(words, at, "SET", "SCHEMA"):
@@ -202,8 +197,7 @@ def _alteration(words: Words, start: int) -> list[exp.Expr] | None:
         return [_alter(table, exp.AlterRename(this=moved))]
     if _moves_rows(words, at):
         raise Opaque("This ALTER moves rows between tables or changes a query, which is not traced.")
-    changes_columns = action in _COLUMN_ACTIONS and key_at(words, at + 1) not in _NOT_COLUMNS
-    return None if changes_columns and find(words, {"PARTITION"}, at) == len(words) else []
+    return None
 
 
 def _moves_rows(words: Words, at: int) -> bool:
@@ -213,13 +207,7 @@ def _moves_rows(words: Words, at: int) -> bool:
     return action in ("APPEND", "EXCHANGE", "SWITCH", "UPDATE") or find(words, {"SELECT"}, at) < end
 
 
-def unread_alteration(words: Words) -> exp.Expr | None:
-    """An ALTER TABLE that sqlglot cannot parse moves no data, but leaves the table's columns uncertain."""
-    if not keys_at(words, 0, "ALTER", "TABLE"):
-        return None
-    return _alter(table_at(words, _name_start(words, 1)), exp.Var(this="UNKNOWN"))
-
-
-def _name_start(words: Words, kind: int) -> int:
+def name_start(words: Words, kind: int) -> int:
     start = kind + 1 + 2 * keys_at(words, kind + 1, "IF", "EXISTS")
+    start += 3 * keys_at(words, start, "IF", "NOT", "EXISTS")
     return start + (key_at(words, start) == "ONLY")

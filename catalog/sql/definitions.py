@@ -1,4 +1,4 @@
-"""CREATE, SELECT INTO, ALTER, DROP and TRUNCATE."""
+"""CREATE, SELECT INTO, DROP and TRUNCATE."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from sqlglot.errors import ErrorLevel
 from catalog.sql.context import Context
 from catalog.sql.dialects import HIVE, MYSQL, TSQL
 from catalog.sql.from_clause import renamed
-from catalog.sql.ledger import Field, Table
+from catalog.sql.ledger import Field
 from catalog.sql.naming import TableRef
 from catalog.sql.relations import Relation
 from catalog.sql.trees import items, properties_of, ref_of, table_of
@@ -45,11 +45,12 @@ def fill(
 ) -> None:
     """Write a query's columns by name. With a `kind`, the query also defines the table."""
     sources = tables_read(context, [query])
+    is_kept = definition is not None and _keeps_existing(context, definition)
     table = open_target(context, named, sources)
     if table is None:
         return
     table.kind = kind or table.kind
-    if kind and not table.temporary:
+    if kind and not table.temporary and not is_kept:
         table.defined = ([], False)  # stands if a limit cuts the statement off
     rows = context.query(query, None)
     declared = _declared(context, definition.this) if definition else []
@@ -64,9 +65,20 @@ def fill(
         fields = [stated.pop(name.key, Field(name)) for name, _ in assignments]
         whole = len(assignments) == len(rows.items)
         fields = _partitions_last(context, definition or query, [*stated.values(), *fields])
-        context.ledger.define(table, kind, fields, whole)
+        context.ledger.define(table, kind, fields, whole, is_kept=is_kept)
     write(context, table, assignments, rows.shaping)
     table.rests += rows.rests if table.temporary else []
+
+
+def _keeps_existing(context: Context, node: exp.Expr) -> bool:
+    """Whether this CREATE only makes sure of a table that is there already."""
+    ref = ref_of(table_of(node.this))
+    is_guarded = node.args.get("exists") or (context.step.conditional and not node.args.get("replace"))
+    if ref is None or ref.temporary or not is_guarded:
+        return False
+    table = context.ledger.table(ref)
+    # A table that another branch created is not there when this branch runs.
+    return bool(table.fields) and not table.dropped and bool(node.args.get("exists") or not table.built)
 
 
 def _with_column_list(context: Context, rows: Relation, definition: exp.Expr, count: int) -> Relation:
@@ -82,6 +94,7 @@ def _with_column_list(context: Context, rows: Relation, definition: exp.Expr, co
 
 
 def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
+    is_kept = _keeps_existing(context, node)
     table = open_target(context, table_of(node.this), set())
     if table is None:
         return
@@ -102,7 +115,7 @@ def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
             whole = whole and model.complete
             fields |= {each.name.exact: each for each in model.fields}
         elif isinstance(part, exp.Identifier | exp.ColumnDef):
-            fields[context.name(part).exact] = _field(context, part)
+            fields[context.name(part).exact] = field_of(context, part)
     columns = [*fields.values(), *(each for each in partitions if each.name.exact not in fields)]
     if not node.args.get("exists"):
         forget(context, table)
@@ -111,7 +124,7 @@ def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
             context.problem(node, "A temporary table is filled from a file, which is not traced.")
         )
     columns = _partitions_last(context, node, columns)
-    context.ledger.define(table, node.text("kind").upper(), columns, whole and bool(columns))
+    context.ledger.define(table, node.text("kind").upper(), columns, whole and bool(columns), is_kept=is_kept)
 
 
 def _partitions_last(context: Context, node: exp.Expr, fields: list[Field]) -> list[Field]:
@@ -127,10 +140,10 @@ def _partitions_last(context: Context, node: exp.Expr, fields: list[Field]) -> l
 
 def _declared(context: Context, schema: exp.Expr) -> list[Field]:
     parts = schema.expressions if isinstance(schema, exp.Schema) else []
-    return [_field(context, part) for part in parts if isinstance(part, exp.Identifier | exp.ColumnDef)]
+    return [field_of(context, part) for part in parts if isinstance(part, exp.Identifier | exp.ColumnDef)]
 
 
-def _field(context: Context, node: exp.Expr) -> Field:
+def field_of(context: Context, node: exp.Expr) -> Field:
     constraints = [each.args.get("kind") or each for each in items(node, "constraints")]
     kind = node.args.get("kind")
     data_type = (
@@ -144,6 +157,13 @@ def _field(context: Context, node: exp.Expr) -> Field:
         isinstance(each, skipped) for each in constraints
     )
     return Field(context.name(node), data_type, comment, generated)
+
+
+def untraced(context: Context, node: exp.Expr) -> None:
+    """Only the target is known. It takes the statement's problem."""
+    table = open_target(context, node.this, set()) if ref_of(node.this) else None
+    if table and table.temporary and isinstance(node, exp.Create):
+        table.kind, table.complete = "TABLE", False
 
 
 def declare(context: Context, node: exp.Expr) -> None:
@@ -164,43 +184,3 @@ def truncate(context: Context, node: exp.Expr) -> None:
     for table in filter(None, (open_target(context, each, set()) for each in node.expressions)):
         if not node.args.get("partition"):
             forget(context, table)
-
-
-def alter(context: Context, node: exp.Expr) -> None:
-    ref = ref_of(table_of(node.this))
-    for action in items(node, "actions"):
-        if isinstance(action, exp.AlterRename | exp.SwapTable):
-            move = context.ledger.rename if isinstance(action, exp.AlterRename) else context.ledger.swap
-            if ref and (other := ref_of(action.this)):
-                move(ref, other)
-            else:
-                context.report(node, "A table with a computed name is renamed here, which is not traced.")
-        elif ref:
-            _alter_columns(context, context.ledger.table(ref), action)
-
-
-def _alter_columns(context: Context, table: Table, action: exp.Expr) -> None:
-    def changed(fields: list[Field]) -> list[Field]:
-        if isinstance(action, exp.RenameColumn):
-            old, new = context.name(action.this), context.name(action.args["to"])
-            return [replace(each, name=new) if each.name.key == old.key else each for each in fields]
-        if isinstance(action, exp.Drop):
-            return [each for each in fields if each.name.key not in dropped]
-        keys = {each.name.key for each in fields}
-        return fields + [each for each in added if each.name.key not in keys]
-
-    context.budget.spend(len(table.fields) + len(table.values))
-    added = [_field(context, action)] if isinstance(action, exp.ColumnDef) else _declared(context, action)
-    is_drop = isinstance(action, exp.Drop) and action.text("kind").upper() in ("", "COLUMN")
-    dropped = {each.name.casefold() for each in items(action, "tables")} if is_drop else set()
-    # After a change that is not followed here, such as ADD ... AFTER, the order is no longer known.
-    followed = isinstance(action, exp.Drop | exp.RenameColumn | exp.AddConstraint | exp.AlterColumn) or (
-        bool(added) and not action.args.get("position")
-    )
-    if isinstance(action, exp.RenameColumn):
-        old_name, new_name = table.spelled(context.name(action.this)), context.name(action.args["to"]).text
-        table.values = {new_name if name == old_name else name: value for name, value in table.values.items()}
-    table.values = {name: value for name, value in table.values.items() if name.casefold() not in dropped}
-    table.set_fields(changed(table.fields), table.complete and followed)
-    if table.defined:
-        table.defined = changed(table.defined[0]), table.defined[1] and followed

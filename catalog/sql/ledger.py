@@ -27,6 +27,7 @@ class Table:
     complete: bool = False
     kind: str | None = None  # set when the script creates it
     defined: tuple[list[Field], bool] | None = None  # the script's own definition, and whether it is whole
+    built: bool = False  # the script made it anew, so no earlier schema matters
     written: bool = False
     dropped: bool = False
     first_name: TableName = ()
@@ -34,6 +35,8 @@ class Table:
     shaping: Value = NOTHING
     sources: set[TableName] = field(default_factory=set)
     problems: set[Problem] = field(default_factory=set)
+    # Why an ALTER is not in its columns, by the key of the column that it would have made.
+    unapplied: dict[str, Problem] = field(default_factory=dict)
     rests: list[Rest] = field(default_factory=list)  # of a temporary made by `*` over an unknown table
     _spellings: dict[str, str] = field(default_factory=dict)
     _relation: Relation | None = None
@@ -91,8 +94,9 @@ class Table:
         names = [each.name for each in self.fields]
         listed = {name.key for name in names}
         names += [plain_name(column) for column in self.values if column.casefold() not in listed]
+        unfilled = lost if self.problems else NOTHING
         items: list[Item] = [
-            Column(name, self.values.get(self.spelled(name), NOTHING), self.complete) for name in names
+            Column(name, self.values.get(self.spelled(name), unfilled), self.complete) for name in names
         ]
         if not self.complete:
             items += self.rests or [Rest(f"the columns of {shown(*self.name)} are unknown", lambda _: lost)]
@@ -135,7 +139,10 @@ class Ledger:
     def persistent(self) -> list[Table]:
         return [table for table in self._tables.values() if not table.temporary]
 
-    def define(self, table: Table, kind: str, fields: list[Field], complete: bool) -> None:
+    def define(
+        self, table: Table, kind: str, fields: list[Field], complete: bool, *, is_kept: bool = False
+    ) -> None:
+        """`is_kept`: IF NOT EXISTS met the table, which keeps the columns that it has."""
         known = None if table.temporary else self._known.get(self._identity(table.name))
         columns = known.columns if known else ()
         spellings = {column.casefold(): column for column in columns}
@@ -144,7 +151,11 @@ class Ledger:
                 replace(each, name=each.name._replace(text=spellings.get(each.name.key, each.name.text)))
                 for each in fields
             ]
-        table.kind, table.written, table.dropped, table.defined = kind, True, False, (fields, complete)
+        table.kind, table.written, table.dropped = kind, True, False
+        if is_kept:
+            table.defined = table.defined or (fields, False)
+            return
+        table.defined, table.built, table.unapplied = (fields, complete), True, {}
         keys = {each.name.key for each in fields}
         if known and not complete:  # what was learned elsewhere fills in for a `*` that could not be expanded
             whole = known.complete and keys <= spellings.keys()

@@ -8,7 +8,8 @@ from sqlglot import exp
 from sqlglot.errors import ParseError
 
 from catalog.sql.backtracking import Backtracking
-from catalog.sql.commands import Opaque, read_command, unread_alteration
+from catalog.sql.column_clauses import column_alteration
+from catalog.sql.commands import Opaque, read_command
 from catalog.sql.dialects import TSQL
 from catalog.sql.functions import has_misplaced_unit
 from catalog.sql.lexer import Kind
@@ -17,8 +18,9 @@ from catalog.sql.repairs import normalised, repaired
 from catalog.sql.templates import first_branches, without_tags
 from catalog.sql.words import Words, after_brackets, after_name, find, key_at, nesting, phrase, text_of
 
+_TEMPLATE_LOGIC = "Template logic shapes this statement; render it to be sure of its lineage."
 _UNDERSTOOD = (
-    *(exp.Alter, exp.Cache, exp.Create, exp.Declare, exp.Delete, exp.Insert, exp.Merge),
+    *(exp.Cache, exp.Create, exp.Declare, exp.Delete, exp.Insert, exp.Merge),
     *(exp.MultitableInserts, exp.Pivot, exp.Query, exp.TruncateTable, exp.Update, exp.Values),
 )
 
@@ -50,7 +52,16 @@ class StatementParser:
             return Parsed(trees, self._dialects[0])
         if nesting(words) > MAX_NESTING:
             raise Opaque(f"This statement is nested more than {MAX_NESTING} deep, so it is not traced.")
+        if words[0].key == "ALTER":
+            return Parsed(column_alteration(words, self._column), self._dialects[0], _caveat(tagged))
         return self._first_that_parses(tagged, words)
+
+    def _column(self, words: Words) -> exp.ColumnDef | None:
+        head, tail = phrase("CREATE TABLE t (", words[0].line), phrase(")", words[-1].line)
+        try:
+            return _parse(self._parser, [*head, *words, *tail], self._dialects[0]).find(exp.ColumnDef)
+        except Exception:  # the column's name counts even if its type cannot be read
+            return None
 
     def _first_that_parses(self, tagged: Words, words: Words) -> Parsed:
         failed_at = None
@@ -66,21 +77,22 @@ class StatementParser:
             self._failed_tokens += len(form)
             if self._failed_tokens > MAX_RETRIED_TOKENS:
                 break
-        if alteration := unread_alteration(words):
-            return Parsed([alteration], self._dialects[0])
         # sqlglot's own message quotes the SQL, which may hold secrets.
         where = f" (near line {words[0].line + failed_at - 1})" if failed_at and failed_at > 1 else ""
         dialect = self._dialects[0] or "generic"
         raise Opaque(f"This statement does not parse as {dialect} SQL{where}, or is of a kind not traced.")
 
 
+def _caveat(tagged: Words) -> str | None:
+    return _TEMPLATE_LOGIC if any(word.kind is Kind.TAG for word in tagged) else None
+
+
 def _forms(tagged: Words, words: Words) -> Iterator[tuple[Words, str | None]]:
-    caveat = "Template logic shapes this statement; render it to be sure of its lineage."
-    has_tags = any(word.kind is Kind.TAG for word in tagged)
+    caveat = _caveat(tagged)
     for form in chain([words], repaired(words)):
-        yield form, caveat if has_tags else None
+        yield form, caveat
     if len(plainer := first_branches(tagged)) < len(without_tags(tagged)):
-        yield normalised(plainer), caveat
+        yield normalised(plainer), _TEMPLATE_LOGIC
 
 
 def _parse(parser: Backtracking, words: Words, dialect: str) -> exp.Expr:

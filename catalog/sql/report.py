@@ -12,7 +12,8 @@ from catalog.sql.values import Value
 
 
 class Reporter:
-    def __init__(self, script: Script, masking_functions: frozenset[str]) -> None:
+    def __init__(self, script: Script, masking_functions: frozenset[str], edges_only: bool) -> None:
+        self._edges_only = edges_only
         self._script = script
         self._masking_functions = masking_functions
         self._texts: dict[int, str | None] = {}
@@ -21,6 +22,7 @@ class Reporter:
         values: list[tuple[str | None, Value]] = [*table.values.items(), (None, table.shaping)]
         flows = tuple(flow for column, value in values for flow in self._flows(column, value))
         problems = table.problems.union(*(value.gaps for _, value in values))
+        problems.update(() if self._edges_only else table.unapplied.values())
         fields, complete = table.defined or ([], False)
         columns = tuple(OutputColumn(each.name.text, each.data_type, each.description) for each in fields)
         was_moved = table.kind is None and table.first_name != table.name and not table.dropped

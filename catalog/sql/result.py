@@ -49,7 +49,7 @@ class TargetTrace:
     sources: tuple[TableName, ...] = ()
     flows: tuple[ColumnFlow, ...] = ()
     constants: tuple[str, ...] = ()  # columns known to come from no column
-    columns: tuple[OutputColumn, ...] | None = None  # only when the script defines the table
+    columns: tuple[OutputColumn, ...] | None = None  # only when the script defines or alters the table
     columns_complete: bool = False
     kind: str | None = None  # "TABLE" or "VIEW" when the script creates it
     dropped: bool = False  # at the end of the script

@@ -10,12 +10,14 @@ from catalog.sql.commands import Opaque, table_at
 from catalog.sql.dialects import dialects_to_try, known_dialect, require_dialect
 from catalog.sql.limits import MAX_CHARACTERS, TooComplex, guarded
 from catalog.sql.naming import Naming, TableRef
-from catalog.sql.parsing import StatementParser
+from catalog.sql.parsing import Parsed, StatementParser
 from catalog.sql.result import Problem, TableName
 from catalog.sql.splitter import Split, Statement, split
 from catalog.sql.templates import Templates
 from catalog.sql.trees import into_clause
+from catalog.sql.untraced import bare_write
 from catalog.sql.variables import Variables
+from catalog.sql.words import Words
 
 __all__ = ["Script", "Step", "known_dialect", "parse_script"]
 
@@ -32,6 +34,7 @@ class Step:
     in_routine: bool
     conditional: bool
     caveat: Problem | None
+    untraced: bool = False  # the tree holds only the target, and the caveat says why
 
     @property
     def is_bare_select(self) -> bool:
@@ -46,7 +49,7 @@ class Script:
     problems: tuple[Problem, ...] = ()  # of statements that could not be read
     spellings: tuple[TableName, ...] = ()  # `tables`, in the order first written
     written: frozenset[TableName] = frozenset()
-    created: frozenset[TableName] = frozenset()
+    created: frozenset[TableName] = frozenset()  # those whose columns it defines or alters
     ends_in_select: bool = False
     templates: Templates = field(default_factory=Templates)
 
@@ -75,6 +78,7 @@ def parse_script(sql: str, dialect: str | None) -> Script:
 class _Reader:
     def __init__(self, found: Split, dialects: tuple[str, ...]) -> None:
         self.found = found
+        self.dialect = dialects[0]
         self.parser = StatementParser(dialects, found.routines)
         self.templates = Templates()
         self.binder = Binder(Naming(self.templates))
@@ -85,11 +89,14 @@ class _Reader:
         ends_in_select = False
         for statement in self.found.statements:
             before = len(self.steps)
+            words = self.templates.marked(statement.words)
             try:
-                self._read(statement)
+                self._read(statement, words)
             except Opaque as reason:
                 if not statement.reads_only:
                     self.problems.append(Problem(statement.line, str(reason)))
+                    if write := bare_write(words):
+                        self._add(statement, Parsed([write], self.dialect, str(reason)), untraced=True)
                 ends_in_select = False
             if len(self.steps) > before:
                 ends_in_select = self.steps[-1].is_bare_select
@@ -104,34 +111,40 @@ class _Reader:
             self.templates,
         )
 
-    def _read(self, statement: Statement) -> None:
-        words = self.templates.marked(statement.words)
+    def _read(self, statement: Statement, words: Words) -> None:
         try:
-            parsed = self.parser.parse(words)
             trigger = table_at(statement.trigger_table, 0) if statement.trigger_table else None
-            for tree in parsed.trees:
-                if isinstance(tree, exp.Use):
-                    self.binder.naming.use(tree, parsed.dialect)
-                    continue
-                ctes = self.binder.bind(tree, parsed.dialect, trigger)
-                line, variables = statement.line, statement.variables
-                caveat = Problem(line, parsed.caveat) if parsed.caveat else None
-                self.steps.append(
-                    Step(
-                        line,
-                        tree,
-                        parsed.dialect,
-                        ctes,
-                        variables,
-                        statement.in_routine,
-                        statement.conditional,
-                        caveat,
-                    )
-                )
+            self._add(statement, self.parser.parse(words), trigger)
         except Opaque:
             raise
         except Exception as error:  # a tree of a shape that nobody foresaw must not sink the script
             raise Opaque(f"This statement could not be read ({type(error).__name__}).") from None
+
+    def _add(
+        self,
+        statement: Statement,
+        parsed: Parsed,
+        trigger: exp.Table | None = None,
+        *,
+        untraced: bool = False,
+    ) -> None:
+        for tree in parsed.trees:
+            if isinstance(tree, exp.Use):
+                self.binder.naming.use(tree, parsed.dialect)
+                continue
+            self.steps.append(
+                Step(
+                    statement.line,
+                    tree,
+                    parsed.dialect,
+                    self.binder.bind(tree, parsed.dialect, trigger),
+                    statement.variables,
+                    statement.in_routine,
+                    statement.conditional,
+                    Problem(statement.line, parsed.caveat) if parsed.caveat else None,
+                    untraced,
+                )
+            )
 
 
 def _persistent(refs: Iterable[TableRef]) -> tuple[TableName, ...]:

@@ -61,6 +61,7 @@ class _Splitter:
         self.quoting = quoting
         self.blocks = 0
         self.branches = 0
+        self.guarded = -1  # where the CREATE under a T-SQL IF starts
         self.routines: list[tuple[int, Variables]] = []  # the block depth and variables around each
         self.declaring = False
         self.trigger_table: Words = ()
@@ -131,8 +132,9 @@ class _Splitter:
         self.variables, words, is_data = take_variables(self.words[at:end], self.variables, self.dialect)
         if is_data:
             inside = bool(self.routines or self.quoting)
+            conditional = self.branches > 0 or at == self.guarded
             self.found.statements.append(
-                Statement(words, self.variables, inside, False, self.trigger_table, self.branches > 0)
+                Statement(words, self.variables, inside, False, self.trigger_table, conditional)
             )
         else:
             self._read_queries(words)
@@ -149,6 +151,8 @@ class _Splitter:
         if self.dialect in TSQL:
             end = self._end_of(at)
             self._read_queries(self.words[at:end])
+            body = end + (key_at(self.words, end) == "BEGIN")
+            self.guarded = body if keys_at(self.words, body, "CREATE", "TABLE") else -1
             return end
         end = find(self.words, _CONDITION_ENDS, at + 1)
         self.branches += self.words[at].key in ("IF", "CASE")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from sqlglot import exp
 
-from catalog.sql import definitions, trees
+from catalog.sql import alterations, definitions, trees
 from catalog.sql.context import Context
 from catalog.sql.ledger import Ledger
 from catalog.sql.limits import Budget, TooComplex, guarded
@@ -17,7 +17,7 @@ from catalog.sql.templates import has_marker
 from catalog.sql.writing import open_target, tables_read
 
 _DEFINITIONS: dict[type[exp.Expr], Callable[[Context, exp.Expr], None]] = {
-    exp.Alter: definitions.alter,
+    exp.Alter: alterations.alter,
     exp.Create: definitions.create,
     exp.Declare: definitions.declare,
     exp.Drop: definitions.drop,
@@ -32,11 +32,13 @@ def trace_script(
     select_into: TableName | None = None,
     identity: Callable[[TableName], Hashable] | None = None,
     masking_functions: Iterable[str] = (),
+    edges_only: bool = False,
 ) -> Trace:
     """Trace every statement in order.
 
     The script's final bare SELECT feeds `select_into` by output name. `identity` says which spellings are
-    one table. `masking_functions` names the user's own, without their schema.
+    one table. `masking_functions` names the user's own, without their schema. `edges_only` leaves out the
+    problems that concern only a table's list of columns.
     """
     spellings = (select_into, *script.spellings) if select_into else script.spellings
     ledger = Ledger(spellings, known, identity or (tuple if script.dialect == "bigquery" else folded))
@@ -48,7 +50,7 @@ def trace_script(
             _trace_step(context, select_into if script.ends_in_select and step is script.steps[-1] else None)
             problems.update(context.problems)
             unreadable = unreadable or context.unreadable
-        reporter = Reporter(script, masking)
+        reporter = Reporter(script, masking, edges_only)
         tables = sorted(
             (table for table in ledger.persistent() if table.written), key=lambda table: table.name
         )
@@ -94,7 +96,9 @@ def _keep_table_lineage(context: Context) -> None:
 def _dispatch(context: Context, select_into: TableName | None) -> None:
     tree = context.step.tree
     context.ledger.reads |= tables_read(context, [cte.this for cte in context.step.ctes])
-    if handle := _DEFINITIONS.get(type(tree)):
+    if context.step.untraced:
+        definitions.untraced(context, tree)
+    elif handle := _DEFINITIONS.get(type(tree)):
         handle(context, tree)
     elif isinstance(tree, exp.Cache):
         if tree.expression:

@@ -66,7 +66,7 @@ def test_a_long_insert_of_literals_is_not_too_long():
 def test_a_monstrous_statement_is_cut_off_and_the_next_lands(sql, says):
     result = trace(sql + AFTER, "bigquery")
     assert [says in problem.message for problem in result.problems] == [True]
-    assert [target.table for target in result.targets] == [("fine",)]
+    assert [target.table for target in result.targets if not target.problems] == [("fine",)]
 
 
 def test_table_lineage_outlives_the_column_limit():
