@@ -127,6 +127,7 @@ def test_sql_that_only_names_such_columns_is_left_alone(sql):
     "value",
     [
         {"spark.hadoop.fs.s3a.secret.key": SECRET, "sfPassword": SECRET, "X-Api-Key": SECRET},
+        {"DBPASS": SECRET, "db_pw": SECRET, "keyfile_dict": SECRET},
         {"credentials": {"user": "a", "phrase": [SECRET]}},
         {"configs": [f"database.password=a b;{SECRET}"]},
         {"parameters": [{"key": "db_token", "value": SECRET}, {"name": "PWD", "value": SECRET}]},
@@ -177,3 +178,55 @@ def test_nesting_past_the_limit_is_masked():
 @pytest.mark.parametrize("login", ["app:one@", "other:t@w/o@", "token@", ""])
 def test_a_namespace_is_the_same_under_any_login(login):
     assert without_login(f"https://{login}airflow:8080") == "https://airflow:8080"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("mysql -u root -phunter2 shop", "mysql -u root -p*** shop"),
+        (
+            "/bin/mysqldump -h mysql -P 3306 \\\n -p'hun \"ter2' a",
+            "/bin/mysqldump -h mysql -P 3306 \\\n -p'***' a",
+        ),
+        ("sqlplus -s scott/hun@ter2@db @load.sql", "sqlplus -s scott/***@db @load.sql"),
+        ("sqlldr userid=scott/hunter2 control=a/b", "sqlldr userid=scott/*** control=a/b"),
+        ('SQLCMD.EXE -U sa -P "hun ter2" -i a', 'SQLCMD.EXE -U sa -P "***" -i a'),
+        ("sshpass -p hunter2 ssh -p 22 h mysql -pother", "sshpass -p *** ssh -p 22 h mysql -p***"),
+        ("redis-cli -h cache -a hunter2 ping", "redis-cli -h cache -a *** ping"),
+        ("DBPASS=hunter2 MYSQLPWD=other BYPASS=cache", "DBPASS=*** MYSQLPWD=*** BYPASS=cache"),
+        ("failed: hmac(trim(email), 'hunter2', 'sha256')", "failed: hmac(trim(email), '***', 'sha256')"),
+        ("mysql -u root -p shop && cp -pr a b", "mysql -u root -p shop && cp -pr a b"),
+        ("psql -p 5432 shop; sqlplus / as sysdba", "psql -p 5432 shop; sqlplus / as sysdba"),
+    ],
+)
+def test_commands_lose_their_passwords(command, expected):
+    assert redact_text(command) == redact_text(expected) == expected
+
+
+def test_a_command_given_as_a_list_loses_its_password():
+    assert redact(["sqlcmd", "-P", "hun ter2", "-Q", "a b"]) == ["sqlcmd", "-P", "***", "-Q", "a b"]
+    assert redact(["mysql", "-phunter2", ""]) == ["mysql", "-p***", ""]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "hmac(email, 'SECRET', 'sha256')",
+        "hmac(concat(a, ' ', b), decode('SECRET', 'hex'), 'sha256')",
+        "pgp_sym_encrypt(ssn, 'SECRET'::text)",
+        "AEAD.DECRYPT_STRING(keyset, ssn, 'SECRET')",
+        "s3('https://b/k', 'SECRET', 'SECRET', 'CSV', 'a Int32')",
+        "s3Cluster('main', 'https://b/k', 'SECRET', 'SECRET', 'SECRET', 'Parquet')",
+        "s3('https://b/k', 'CSVWithNames', 'a Int32')",
+        "gcs('https://b/k', 'SECRET', 'SECRET')",
+        "deltaLake('https://b/k', 'SECRET', 'SECRET')",
+        "azureBlobStorage('https://a', 'box', 'x.csv', 'SECRET', 'SECRET', 'CSV')",
+        "remote('h:9000', shop.orders, 'app', 'SECRET')",
+        "postgresql('h:5432', shop, orders, 'SECRET', 'SECRET', 'public')",
+        "OPENROWSET('SQLNCLI', 'h';'SECRET';'SECRET', 'SELECT a FROM t')",
+        "OPENROWSET('SQLNCLI', 'Server=h;Uid=sa;Pwd=SECRET;', 'SELECT a FROM t')",
+        "encrypted_users ('kept')",
+    ],
+)
+def test_secrets_given_by_position_are_masked_and_nothing_else(call):
+    assert redact_sql(f"SELECT * FROM {call}") == f"SELECT * FROM {call.replace('SECRET', '***')}"

@@ -1,10 +1,9 @@
 """Secrets in SQL. Only literals and comments change, so names and expressions stay whole."""
 
 import re
-from dataclasses import dataclass
 
+from catalog.model.secrets.calls import Brackets
 from catalog.model.secrets.signs import (
-    AWS_KEY_ID,
     IDENTIFIED_BY,
     MASK,
     NEVER_SECRET,
@@ -35,13 +34,8 @@ _READINGS = (
 _KEY_BEFORE = re.compile(r"""(?<![\w.-])([\w.-]++)["'`]?(?:\s*+(?:=>|:=|=)\s*+|\s++)[NE]?\Z""")
 _COMMENT = re.compile(r"--.*")
 _DYNAMIC_SQL = re.compile(r"(?i)\s*+(?:SELECT|INSERT|UPDATE|DELETE|MERGE|WITH|CREATE|ALTER|COPY)\s")
-_AWS_KEY_ID = re.compile(AWS_KEY_ID)
-
-# Words before a bracket: one that lists options, one whose every string is secret, and ClickHouse's
-# table functions, whose fifth string is a password.
+# Words before a bracket that lists options.
 _OPTIONS = re.compile(r"options|with|\w*properties")
-_ALL_SECRET = re.compile(r"credentials|(?:aes_|des_|pgp_sym_|try_)?(?:en|de)crypt(?:_bytea|bypassphrase)?")
-_PASSWORD_FIFTH = ("mysql", "postgresql", "mongodb")
 
 
 def redact_sql(sql: str) -> str:
@@ -58,29 +52,25 @@ def redact_sql(sql: str) -> str:
     return escaping.sub(_Redactor(), sql)
 
 
-@dataclass
-class _Brackets:
-    head: str = ""
-    strings: int = 0
-    follows_key_id: bool = False
-
-
 class _Redactor:
     """Replaces one token at a time, remembering the brackets that it is in."""
 
     def __init__(self) -> None:
-        self.open = [_Brackets()]
+        self.open = [Brackets()]
+        self.done = 0
 
     def __call__(self, token: re.Match[str]) -> str:
+        before, self.done = token.string[self.done : token.start()], token.end()
+        self.open[-1].argument += before.count(",")
         match token.lastgroup:
             case "open":
-                self.open.append(_Brackets((token["head"] or "")[:40].lower()))
+                self.open.append(self.open[-1].inner((token["head"] or "")[:40].lower()))
             case "close" if len(self.open) > 1:
                 self.open.pop()
             case "comment":
                 return _redact_comment(token[0])
             case "string" | "quoted":
-                return token[0][0] + self._literal(token) + token[0][0]
+                return token[0][0] + self._literal(token, before) + token[0][0]
             case "value":
                 value = f"'{MASK}'" if is_secret(token["key"]) else redact_name(token["value"])
                 return _COMMENT.sub(lambda found: _redact_comment(found[0]), token["setting"]) + value
@@ -91,26 +81,20 @@ class _Redactor:
                 return token["dollar"] + mask(token["body"])
         return token[0]
 
-    def _literal(self, token: re.Match[str]) -> str:
+    def _literal(self, token: re.Match[str], before: str) -> str:
         content, brackets = token[0][1:-1], self.open[-1]
         # Outside a list of options, double quotes hold a name.
         if token["quoted"] and not _OPTIONS.fullmatch(brackets.head):
             return redact_name(content)
-        brackets.strings += 1
-        hidden = content.lower() not in NEVER_SECRET and _is_secret_value(token, brackets)
-        brackets.follows_key_id = bool(_AWS_KEY_ID.fullmatch(content))
-        if hidden:
+        is_hidden = brackets.takes_as_secret(content, before) or _follows_secret_key(token)
+        if is_hidden and content.lower() not in NEVER_SECRET:
             return mask(content)
         if token["string"] and _DYNAMIC_SQL.match(content) and "\\" not in content:
             return redact_sql(content.replace("''", "'")).replace("'", "''")
         return redact_text(content)
 
 
-def _is_secret_value(token: re.Match[str], brackets: _Brackets) -> bool:
-    if brackets.follows_key_id or _ALL_SECRET.fullmatch(brackets.head):
-        return True
-    if brackets.head in _PASSWORD_FIFTH and brackets.strings == 5:
-        return True
+def _follows_secret_key(token: re.Match[str]) -> bool:
     key = _KEY_BEFORE.search(token.string[max(0, token.start() - 120) : token.start()])
     return key is not None and is_secret(key[1])
 

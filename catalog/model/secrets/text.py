@@ -3,8 +3,11 @@
 import re
 
 from catalog.model.access import TOKEN_SHAPE
+from catalog.model.secrets.commands import redact_commands
 from catalog.model.secrets.signs import (
+    ALGORITHM,
     AWS_KEY_ID,
+    CIPHER,
     IDENTIFIED_BY,
     KEY_HINTS,
     MASK,
@@ -36,6 +39,9 @@ _QUOTED = re.compile(
     r"""(\\++")(?:[^\\\n]|\\++(?!"))*+|(")(?:[^"\\\n]|\\.)*+|('')(?=\w)[^'\n]*+|(')(?:[^'\\\n]|\\.|'')*+"""
 )
 _BARE = re.compile(r"""\{[^{}\n"']*+\}|(?:(?:Basic|Bearer|Token) )?[^\s&;"'(\[{][^\s&;"']*+""")
+_STRING = re.compile(r"""'[^'\n]*+'|"[^"\n]*+["]""")
+_ARGUMENTS = rf"""{_STRING.pattern}|[^()'"]++"""
+_CIPHER_CALL = re.compile(rf"(?i)\b(?:{CIPHER}|hmac\.new)\((?:{_ARGUMENTS}|\((?:{_ARGUMENTS})*+\))*+")
 _IDENTIFIED = re.compile(rf"""(?i)({IDENTIFIED_BY})('[^'\n]*+'|"[^"\n]*+")""")
 
 
@@ -49,12 +55,21 @@ def redact_text(text: str) -> str:
     text = _COMMAND_LOGIN.sub(rf"\1{MASK}", _redact_logins(text, _URL))
     text = _IDENTIFIED.sub(lambda found: f"{found[1]}{found[2][0]}{MASK}{found[2][0]}", text)
     text = _TOKEN.sub(lambda found: mask(found[0]), text)
+    text = redact_commands(text)
+    if "(" in text:
+        text = _CIPHER_CALL.sub(lambda call: _STRING.sub(_mask_argument, call[0]), text)
     pieces, done = [], 0
     for key in _HINTED_KEY.finditer(text):
         if key.start() >= done and is_secret(key[1]) and (span := _value_after(key)):
             pieces += [text[done : span[0]], MASK]
             done = span[1]
     return "".join(pieces) + text[done:]
+
+
+def _mask_argument(string: re.Match[str]) -> str:
+    quote, content = string[0][0], string[0][1:-1]
+    is_kept = not content or ALGORITHM.fullmatch(content)
+    return string[0] if is_kept else quote + MASK + quote
 
 
 def _value_after(key: re.Match[str]) -> tuple[int, int] | None:
