@@ -121,6 +121,10 @@ class Sweep(Wire, frozen=True, tag="sweep"):
     paths: tuple[str, ...]
     at: datetime | None = None
     allow_removals: bool = False
+    # When commits deleted files, by their paths.
+    deleted_at: dict[str, datetime] = field(default_factory=dict)
+    # Where given, only these paths can be withdrawn.
+    among: frozenset[str] | None = None
 
 
 class Rejection(Wire, frozen=True, tag="rejection"):

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from catalog.model.names import DocumentName
 from catalog.model.times import now
@@ -20,6 +21,10 @@ def printable(path: object) -> str:
     return os.fsencode(str(path)).decode(errors="backslashreplace")
 
 
+def absolute_prefix(folder: Path) -> str:
+    return printable(folder.as_posix().rstrip("/") + "/")
+
+
 def remote_name(url: str) -> str:
     """One name for a repository, whoever cloned it and however.
 
@@ -29,6 +34,13 @@ def remote_name(url: str) -> str:
     remote = None if url.startswith(("/", ".", "file:")) else _REMOTE.fullmatch(url)
     name = f"{remote['host'].lower()}/{remote['path']}" if remote else url.removeprefix("file://")
     return name.rstrip("/").removesuffix(".git")
+
+
+class _History(NamedTuple):
+    """When files last changed on this branch, where the work tree agrees with it."""
+
+    unmodified: dict[str, datetime]
+    deleted: dict[str, datetime]
 
 
 class _Repository:
@@ -44,8 +56,8 @@ class _Repository:
         return printable(remote_name(url)) if url else None
 
     @cached_property
-    def commit_times(self) -> dict[str, datetime]:
-        """When each unmodified file last changed on this branch, from three calls however many there are."""
+    def history(self) -> _History:
+        """From three calls, however many files there are."""
         under = os.path.commonpath(self.wanted)
         log = ("log", "--first-parent", "-m", "--no-renames", "--no-show-signature", "--format=/%ct")
         times: dict[str, datetime] = {}
@@ -57,8 +69,11 @@ class _Repository:
                 times.setdefault(word.removeprefix("\n"), time)
         status = self._git("status", "--porcelain", "--no-renames", "--untracked-files=no", "-z", "--", under)
         tracked = set(self._git("ls-files", "-z", "--", under).split("\0"))
-        unmodified = tracked - {entry[3:] for entry in status.split("\0")}
-        return {path: time for path, time in times.items() if path in unmodified}
+        changed = {entry[3:] for entry in status.split("\0")}
+        history = _History({}, {})
+        for path in times.keys() - changed:
+            (history.unmodified if path in tracked else history.deleted)[path] = times[path]
+        return history
 
     def _git(self, *arguments: str) -> str:
         """Empty where git is missing or does not accept the folder."""
@@ -85,12 +100,12 @@ class _Repository:
 class Documents:
     """Names and dates for the files of one ingest. Paths are absolute, with their folders resolved."""
 
-    def __init__(self, files: Iterable[Path], origin: str | None) -> None:
+    def __init__(self, files: Iterable[Path], origin: str | None, folders: Iterable[Path] = ()) -> None:
         self._origin = origin
         self._repositories: dict[Path, _Repository | None] = {}
-        for file in files:
-            if repository := self._repository(file.parent):
-                repository.wanted.append(file)
+        for path, folder in (*((file, file.parent) for file in files), *((each, each) for each in folders)):
+            if repository := self._repository(folder):
+                repository.wanted.append(path)
 
     def _repository(self, folder: Path) -> _Repository | None:
         if folder not in self._repositories:
@@ -106,11 +121,12 @@ class Documents:
         """The origin of a folder's files, and what their paths start with. `base` is the folder given."""
         repository = self._repository(folder)
         if self._origin:
-            origin, root = self._origin, base
+            around = self._repository(base)
+            origin, root = self._origin, around.root if around else base
         elif repository and repository.origin:
             origin, root = repository.origin, repository.root
         else:
-            return None, printable(folder.as_posix().rstrip("/") + "/")
+            return None, absolute_prefix(folder)
         return origin, printable("".join(f"{part}/" for part in folder.relative_to(root).parts))
 
     def name(self, file: Path, base: Path) -> DocumentName:
@@ -118,8 +134,21 @@ class Documents:
         path = prefix + printable(file.name)
         return DocumentName(origin or path, path)
 
+    def deletion_times(self, folder: Path) -> dict[str, datetime]:
+        """When commits deleted files from a folder that was given, by their paths as documents."""
+        repository = self._repository(folder)
+        if repository is None:
+            return {}
+        inside = "".join(f"{part}/" for part in folder.relative_to(repository.root).parts)
+        prefix = self.prefix(folder, folder)[1]
+        return {
+            prefix + printable(path.removeprefix(inside)): time
+            for path, time in repository.history.deleted.items()
+            if path.startswith(inside)
+        }
+
     def commit_time(self, file: Path) -> datetime | None:
         repository = self._repository(file.parent)
         if repository is None or file.is_symlink():
             return None
-        return repository.commit_times.get(file.relative_to(repository.root).as_posix())
+        return repository.history.unmodified.get(file.relative_to(repository.root).as_posix())

@@ -14,6 +14,7 @@ from catalog.model.names import DatasetName, JobName, Place, parse_dataset_urn, 
 from catalog.model.namespaces import DEFAULT_NAMESPACE, normalise_namespace
 from catalog.sources.dates import read_time
 from catalog.sources.json_values import loads
+from catalog.sources.urls import split_url
 
 T = TypeVar("T")
 Warn = Callable[[str], None]
@@ -203,17 +204,20 @@ def within(where: Place, namespace: str | None) -> Place:
     return Place(normalise_namespace(namespace))
 
 
-def dataset_name(value: object, where: Place, field: str) -> DatasetName:
-    """From a URN, a name, or `{namespace, name}`."""
+def dataset_name(value: object, where: Place, field: str, namespace: str | None = None) -> DatasetName:
+    """From a URN, a URL, a name, or `{namespace, name}`. `namespace` is the record's own."""
     if isinstance(value, Mapping):
         fields = Fields(value, _NAME_KEYS, lambda _: None)
-        where, value = within(where, fields.text("namespace")), fields.text("urn") or fields.text("name")
+        namespace, value = fields.text("namespace"), fields.text("urn") or fields.text("name")
     text = as_text(value, field)
     if urn := parse_dataset_urn(text):
         return urn
     if text.lower().startswith(("urn:column:", "urn:job:")):
         raise InvalidRecord(f"{field}: {quoted(text)} does not name a dataset")
-    return where.qualify(tuple(text.split(".")))
+    url = split_url(text)
+    if url and (namespace is None or normalise_namespace(namespace) == url.namespace):
+        return url
+    return within(where, namespace).qualify(tuple(text.split(".")))
 
 
 def job_name(value: object, namespace: str | None = None) -> JobName:

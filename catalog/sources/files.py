@@ -8,7 +8,7 @@ from pathlib import Path
 from catalog.model.errors import InvalidRecord
 from catalog.model.names import DocumentName
 from catalog.model.records import Harvest, Item, Notice, Record, Rejection, Sweep
-from catalog.sources.documents import Documents, printable
+from catalog.sources.documents import Documents, absolute_prefix, printable
 from catalog.sources.input_file import InputFile, may_be_ours
 from catalog.sources.options import Options
 from catalog.sources.registry import SOURCES
@@ -97,8 +97,9 @@ def read_paths(paths: Sequence[Path], options: Options, progress: Progress | Non
     for given in paths:
         listing.add(given)
     yield from listing.problems
-    documents = Documents(listing.files, options.origin)
+    documents = Documents(listing.files, options.origin, (folder.path for folder in listing.folders))
     harvested: dict[DocumentName, str] = {}
+    under_remote: list[_Path] = []
     for number, entry in enumerate(listing.files.values(), 1):
         if progress:
             progress(number, len(listing.files), entry.place)
@@ -107,7 +108,10 @@ def read_paths(paths: Sequence[Path], options: Options, progress: Progress | Non
             if isinstance(item, Harvest) and harvested.setdefault(item.document, item.place) != item.place:
                 other = harvested[item.document]
                 item = Rejection(item.place, f"would replace {other}. Give each folder its own --origin.")
+            elif isinstance(item, Harvest) and item.complete and item.said and _has_remote(item, options):
+                under_remote.append(entry)
             yield item
+    yield from _former_names(under_remote, listing, options)
     yield from _sweeps(listing, documents, options)
 
 
@@ -176,9 +180,36 @@ def _sweeps(listing: _Listing, documents: Documents, options: Options) -> Iterat
                 for name in present
                 if name.path.startswith(prefix) and name.origin == (origin or name.path)
             }
+            deleted = documents.deletion_times(folder.path)
             yield Sweep(
-                folder.place, origin, prefix, tuple(sorted(paths)), options.at, options.allow_removals
+                folder.place,
+                origin,
+                prefix,
+                tuple(sorted(paths)),
+                options.at,
+                options.allow_removals,
+                deleted,
             )
+
+
+def _has_remote(harvest: Harvest, options: Options) -> bool:
+    return options.origin is None and harvest.document.origin != harvest.document.path
+
+
+def _former_names(read: list[_Path], listing: _Listing, options: Options) -> Iterator[Sweep]:
+    """Until their repository had a remote, these files spoke under their absolute paths."""
+    if not read:
+        return
+    moved = frozenset(printable(entry.path.as_posix()) for entry in read)
+    prefix = absolute_prefix(Path(os.path.commonpath([entry.path.parent for entry in read])))
+    yield Sweep(read[0].place, None, prefix, (), options.at, allow_removals=True, among=moved)
+    present = sorted(printable(entry.path.as_posix()) for entry in (*listing.files.values(), *listing.hidden))
+    bases = {entry.base for entry in read}
+    for folder in listing.folders:
+        if folder.path in bases and folder not in listing.unsure:
+            prefix = absolute_prefix(folder.path)
+            paths = tuple(path for path in present if path.startswith(prefix))
+            yield Sweep(folder.place, None, prefix, paths, options.at, options.allow_removals)
 
 
 def is_skip(notice: Notice) -> bool:

@@ -77,7 +77,7 @@ def _events(fields: Fields, options: Options, warn: Warn) -> tuple[JobEvent, ...
         _run_id(fields, started or ended),
         state,
         starts=state is RunState.RUNNING,
-        triggered_by=fields.text("triggered_by"),
+        triggered_by=redact(fields.text("triggered_by")),
         error=error and redact_text(error),
         uses=_amounts(fields, writes, warn),
     )

@@ -206,7 +206,8 @@ def test_the_public_samples():
 def test_the_examples_in_the_manual_read_cleanly(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/sources.md").read_text()
     for number, (suffix, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL)):
-        write(tmp_path / f"{number}.{suffix}", text)
+        if suffix != "sh":
+            write(tmp_path / f"{number}.{suffix}", text)
     result = read(tmp_path).clean
     assert (len(result.harvests), len(result.records)) == (2, 2)
     assert result.statements(Lineage)["shop.rpt.sales"].flows[0].target_column == "total"

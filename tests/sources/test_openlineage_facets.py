@@ -204,3 +204,14 @@ def test_a_number_that_does_not_fit_is_left_out(rows):
     [use] = record.events[0].run.uses
     assert (use.rows, use.bytes) == (None, 2**63 - 1)
     assert notice.message.startswith("outputs[0].outputFacets.outputStatistics.rowCount must be")
+
+
+def test_a_repeated_facet_is_redacted_and_warned_of_wherever_it_turns_up():
+    fields = [{"name": "a", "description": "password=hunter2"}, {"type": "int"}]
+    table = {"namespace": "db", "name": "t", "facets": {"schema": {"fields": fields}}}
+    for side in ("inputs", "outputs", "inputs"):
+        given = {"eventTime": "2025-01-01T00:00:00Z", "job": {"namespace": "n", "name": "j"}, side: [table]}
+        record, notice = read_event(given, "event")
+        assert notice.message.startswith(f"{side}[0].facets.schema.fields[1].name is missing")
+        assert "password=***" in record.raw
+        assert "hunter2" not in str(record)

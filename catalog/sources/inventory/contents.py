@@ -7,6 +7,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from catalog.model.names import DatasetName, DocumentName, JobName, LabelKind, LabelName, Subject, normalise
+from catalog.model.secrets import redact
 from catalog.model.statements import (
     Aliases,
     Annotation,
@@ -31,6 +32,7 @@ from catalog.sources.inventory.edges import Edge
 from catalog.sources.inventory.entries import ColumnEntry, DatasetEntry, Facts, merge_facts
 
 _Saying = tuple[Subject, Statement, JobName | None]
+_FREE_TEXT = (Topic.DESCRIPTION, Topic.DISPLAY_NAME, Topic.TAG, Topic.URL)
 
 
 def identity(name: DatasetName) -> int:
@@ -122,7 +124,7 @@ class Contents:
         problems = () if self.whole else ("part of its inventory could not be read",)
         for (_, job), edges in by_target.items():
             flows = tuple(dict.fromkeys(flow for edge in edges if (flow := edge.flow)))
-            operation = ", ".join(sorted({edge.operation for edge in edges if edge.operation}))
+            operation = ", ".join(sorted({redact(edge.operation) for edge in edges if edge.operation}))
             lineage = Lineage(_sources(edges), flows or None, operation=operation or None, problems=problems)
             yield edges[0].target.dataset, lineage, job
         for job, edges in by_job.items():
@@ -134,7 +136,10 @@ def _sources(edges: list[Edge]) -> tuple[DatasetName, ...]:
 
 
 def _entries(facts: Facts, column: str | None = None) -> tuple[Entry, ...]:
-    return tuple(Entry(topic, key, facts[topic, key], column) for topic, key in sorted(facts))
+    return tuple(
+        Entry(topic, key, redact(value) if topic in _FREE_TEXT else value, column)
+        for (topic, key), value in sorted(facts.items())
+    )
 
 
 def _in_order(columns: list[ColumnEntry]) -> list[ColumnEntry]:

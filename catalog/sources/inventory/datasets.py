@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from catalog.model.errors import InvalidRecord
 from catalog.model.names import DatasetName, Place, parse_dataset_urn, unquote
-from catalog.model.secrets import redact, redact_text
+from catalog.model.secrets import redact
 from catalog.model.statements import DatasetKind, Status, Topic
 from catalog.sources.fields import (
     Fields,
@@ -17,7 +17,6 @@ from catalog.sources.fields import (
     plain,
     quoted,
     suggestion,
-    within,
 )
 from catalog.sources.inventory.entries import (
     ColumnEntry,
@@ -91,7 +90,7 @@ def name_of(fields: Fields, where: Place) -> DatasetName:
     while containers and len(parts) > 1 and unquote(parts[-2]).lower() == containers[-1].lower():
         parts[-2:] = [".".join(parts[-2:])]
         containers.pop()
-    return dataset_name(".".join((*containers, text)), within(where, fields.text("namespace")), "name")
+    return dataset_name(".".join((*containers, text)), where, "name", fields.text("namespace"))
 
 
 def _schema_lists_columns(fields: Fields) -> bool:
@@ -157,7 +156,7 @@ def _presentation(fields: Fields, warn: Warn) -> Facts:
     if display_name := fields.text("display_name"):
         facts[Topic.DISPLAY_NAME, ""] = display_name
     if url := fields.text("url"):
-        facts[Topic.URL, ""] = redact_text(url)
+        facts[Topic.URL, ""] = url
     if kind := fields.text("kind"):
         if plain(kind) in _KINDS:
             facts[Topic.KIND, ""] = _KINDS[plain(kind)].value

@@ -8,6 +8,7 @@ from catalog.model.names import DatasetName, JobName, Place, normalise, parse_co
 from catalog.model.secrets import redact_sql
 from catalog.model.statements import ColumnFlow
 from catalog.sources.fields import Fields, Keys, Warn, as_text, dataset_name, job_name, quoted
+from catalog.sources.urls import split_url
 
 _EDGE_KEYS = Keys(
     source="from sources upstream source_urn",
@@ -57,8 +58,10 @@ class Listed:
 
     def find(self, text: str, where: Place) -> DatasetName | None:
         """The listed dataset of exactly this name, in whichever namespace."""
-        qualified = normalise(dataset_name(text, where, "name")).name
-        for written in (qualified, unquote(text)):
+        qualified = normalise(dataset_name(text, where, "name"))
+        if split_url(text) and (listed := self._by_name.get(qualified.name.lower(), {}).get(qualified.id)):
+            return listed
+        for written in (text,) if split_url(text) else (qualified.name, unquote(text)):
             candidates = self._by_name.get(written.lower(), {})
             matches = [
                 name

@@ -23,6 +23,7 @@ _JOB_PROPERTIES = {
     "sourceCode": {"language": "language"},
     "sourceCodeLocation": {key: key for key in ("repoUrl", "path", "branch", "tag", "version")},
 }
+_DESCRIBE_A_DATASET = frozenset((*_DATASET_PROPERTIES, "documentation", "dataSource", "hierarchy"))
 
 
 class Facts:
@@ -98,6 +99,8 @@ class Facts:
 
 def dataset_description(dataset: DatasetName, facets: Part) -> Annotation | None:
     """What is true of the dataset whichever job reports it."""
+    if not facets.has_any(_DESCRIBE_A_DATASET):
+        return None
     facts = Facts(facets)
     facts.add_description()
     facts.add_properties(_DATASET_PROPERTIES)
@@ -131,6 +134,8 @@ def dataset_labels(facets: Part) -> Annotation | None:
 
 def job_facts(facets: Part) -> Facts:
     facts = Facts(facets)
+    if not facets:
+        return facts
     facts.add_description()
     facts.add_properties(_JOB_PROPERTIES)
     facts.add_owners()

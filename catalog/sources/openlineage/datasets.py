@@ -9,6 +9,7 @@ from catalog.sources.openlineage.annotations import dataset_description, dataset
 from catalog.sources.openlineage.parts import Part, identity
 
 _FACET_HOLDERS = ("facets", "inputFacets", "outputFacets")
+_STRUCTURE = frozenset(("schema", "columnLineage"))
 # Flink's in-memory catalog: another job can use the same name for another topic.
 _JOB_LOCAL = "default_catalog."
 
@@ -16,11 +17,11 @@ _JOB_LOCAL = "default_catalog."
 class EventDataset:
     def __init__(self, part: Part) -> None:
         self.name = DatasetName(part.required_text("namespace"), part.required_text("name"))
-        self.holders = [holder for key in _FACET_HOLDERS if (holder := part.part(key))]
+        self.holders = [holder for key in _FACET_HOLDERS if part.has(key) and (holder := part.part(key))]
         # Producers disagree on which holder a facet belongs in. Where two have it, `facets` counts.
         members = {key: facet for holder in self.holders[::-1] for key, facet in holder.members.items()}
         self.facets = Part(members, self.holders[0].path if self.holders else part.path, part.warnings)
-        self.aliases = tuple(sorted(set(self._symlinks())))
+        self.aliases = tuple(sorted(set(self._symlinks()))) if "symlinks" in members else ()
 
     def _symlinks(self) -> Iterator[DatasetName]:
         for symlink in self.facets.facet("symlinks").parts("identifiers"):
@@ -34,10 +35,14 @@ class EventDataset:
 
     def wherever(self, facet: str) -> list[Part]:
         """Every copy of a facet."""
+        if facet not in self.facets.members:
+            return []
         return [holder.facet(facet) for holder in self.holders if holder.has(facet)]
 
     def lifecycle(self) -> tuple[bool | None, DatasetName | None]:
         """Whether it was dropped, if the event says, and the name it had before a rename."""
+        if not self.facets.has("lifecycleStateChange"):
+            return None, None
         facet = self.facets.facet("lifecycleStateChange")
         change = facet.word("lifecycleStateChange")
         previous = facet.part("previousIdentifier")
@@ -47,7 +52,7 @@ class EventDataset:
         return None if change is None else change == "DROP", old_name
 
     def said(self, speaker: Speaker, at: datetime) -> Iterator[Said]:
-        if not self.facets:
+        if self.facets.members.keys() <= _STRUCTURE:
             return
         # With no job in it, the thousands of jobs that read one table share a scope.
         anyone = Speaker(speaker.origin)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from catalog.model.names import DatasetName
 from catalog.model.statements import ColumnFlow
 from catalog.sources.openlineage.parts import Part, identity
+from catalog.sources.openlineage.repeated import Repeated
 
 # These choose or order rows, so they bear on every output column alike.
 _SHAPE_THE_DATASET = ("JOIN", "FILTER", "GROUP_BY", "SORT")
@@ -23,6 +24,7 @@ class Transformation(NamedTuple):
 
 
 UNDESCRIBED = Transformation()
+_OLD_KEYS = frozenset(("transformationType", "transformationDescription"))
 _OLD_TYPES = {
     "IDENTITY": Transformation(subtype="IDENTITY", masking=False),
     "MASKED": Transformation(subtype="TRANSFORMATION", masking=True),
@@ -45,7 +47,7 @@ class Flows:
         column = entry.name("field")
         if column is None:
             return
-        for direct, subtype, expression, masking in _transformations(entry) or (otherwise,):
+        for direct, subtype, expression, masking in _TRANSFORMATIONS.read(entry) or (otherwise,):
             into = None if not direct and subtype in _SHAPE_THE_DATASET else target
             flow = ColumnFlow(source, column, into, direct and into is not None, subtype, expression, masking)
             key = (identity(source), column, into or "", into is None)
@@ -64,6 +66,9 @@ def _transformations(entry: Part) -> list[Transformation]:
         direct = kind != "INDIRECT" and (kind == "DIRECT" or subtype not in _SHAPE_THE_DATASET)
         found.append(Transformation(direct, subtype, step.text("description"), step.flag("masking")))
     return found
+
+
+_TRANSFORMATIONS = Repeated("transformations", _transformations, megabytes=1)
 
 
 def _merged(one: ColumnFlow, other: ColumnFlow) -> ColumnFlow:
@@ -85,12 +90,14 @@ def read_column_lineage(facets: Part) -> tuple[ColumnFlow, ...] | None:
 
     For the same reason, a field with no `inputFields` is not taken to be a constant.
     """
+    return _COLUMN_LINEAGES.read(facets)
+
+
+def _read(facets: Part) -> tuple[ColumnFlow, ...] | None:
     facet = facets.facet("columnLineage")
     flows = Flows()
     for target, field in facet.parts_by_column("fields"):
-        old_form = _OLD_TYPES.get(field.word("transformationType") or "", UNDESCRIBED)
-        if description := field.text("transformationDescription"):
-            old_form = old_form._replace(expression=description)
+        old_form = _old_form(field) if field.has_any(_OLD_KEYS) else UNDESCRIBED
         if not field.has("inputFields"):
             field.warn("inputFields", "is missing")
         for entry in field.parts("inputFields"):
@@ -100,3 +107,11 @@ def read_column_lineage(facets: Part) -> tuple[ColumnFlow, ...] | None:
         if source := entry.dataset_name():
             flows.add(source, entry, None)
     return flows.result() or None
+
+
+def _old_form(field: Part) -> Transformation:
+    described = _OLD_TYPES.get(field.word("transformationType") or "", UNDESCRIBED)
+    return described._replace(expression=field.text("transformationDescription"))
+
+
+_COLUMN_LINEAGES = Repeated("columnLineage", _read, megabytes=32)

@@ -34,6 +34,10 @@ class Part:
     def has(self, key: str) -> bool:
         return self.members.get(key) is not None
 
+    def has_any(self, keys: frozenset[str]) -> bool:
+        """Lets a reader pass over, in one step, the many facets that an event does not have."""
+        return not keys.isdisjoint(self.members)
+
     def path_to(self, key: str) -> str:
         # A key can be a column's name, and every path below it would repeat a long one.
         return f"{self.path}.{key!s:.80}" if self.path else key
@@ -47,16 +51,16 @@ class Part:
 
     def part(self, key: str) -> "Part":
         value = self.members.get(key)
-        if not isinstance(value, dict):
-            if value is not None:
-                self.warn(key, "must be an object")
-            value = {}
-        return Part(value, self.path_to(key) if value else self.path, self.warnings)
+        if isinstance(value, dict):
+            return Part(value, self.path_to(key) if value else self.path, self.warnings)
+        if value is not None:
+            self.warn(key, "must be an object")
+        return Part({}, self.path, self.warnings) if self.members else self
 
     def facet(self, key: str) -> "Part":
         """Empty where the facet is missing or marked as deleted."""
         facet = self.part(key)
-        return Part({}, facet.path, self.warnings) if facet.is_deleted else facet
+        return Part({}, facet.path, self.warnings) if facet.members and facet.is_deleted else facet
 
     def parts(self, key: str) -> Iterator["Part"]:
         items = self.members.get(key)
@@ -97,6 +101,9 @@ class Part:
 
     def name(self, key: str) -> str | None:
         """Text without which this part is of no use."""
+        value = self.members.get(key)
+        if isinstance(value, str) and (text := value.strip()):
+            return text
         try:
             return self.required_text(key)
         except InvalidRecord as error:

@@ -2,6 +2,7 @@
 
 from catalog.model.statements import Field, Schema
 from catalog.sources.openlineage.parts import Part
+from catalog.sources.openlineage.repeated import Repeated
 
 # Each nested field repeats its parent's path, so without a limit a small event could fill the memory.
 MAX_NESTED_NAME = 1000
@@ -9,6 +10,11 @@ MAX_NESTED_NAME = 1000
 
 def read_schema(facets: Part, *, lists_all_columns: bool) -> Schema | None:
     """None where no field is listed: producers send an empty list when they do not know."""
+    schema = _SCHEMAS.read(facets)
+    return schema if lists_all_columns or schema is None else Schema(schema.fields)
+
+
+def _read(facets: Part) -> Schema | None:
     facet = facets.facet("schema")
     warned = len(facet.warnings)
     fields: dict[str, Field] = {}
@@ -17,7 +23,10 @@ def read_schema(facets: Part, *, lists_all_columns: bool) -> Schema | None:
         return None
     is_whole = len(facet.warnings) == warned
     from_dbt = "dbt" in str(facet.members.get("_producer")).lower()
-    return Schema(tuple(fields.values()), complete=lists_all_columns and is_whole and not from_dbt)
+    return Schema(tuple(fields.values()), complete=is_whole and not from_dbt)
+
+
+_SCHEMAS = Repeated("schema", _read, megabytes=16)
 
 
 def _flatten(parent: Part, prefix: str, into: dict[str, Field]) -> None:
