@@ -1,5 +1,6 @@
 """Why two names are likely to be one table, and the prefix alias that would join all like them."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -82,4 +83,6 @@ def prefixes_joining(reason: Reason, name: DatasetName, fuller: DatasetName) -> 
 
 
 def written_prefix(namespace: str, prefix: str) -> str:
-    return DatasetName(namespace, f"{prefix}*").urn if ":" in prefix else f"{namespace}:{prefix}*"
+    """As a URN where the short form would be read as part of the namespace."""
+    is_unclear = re.search(r":|^//|^\d+/", prefix)
+    return DatasetName(namespace, f"{prefix}*").urn if is_unclear else f"{namespace}:{prefix}*"

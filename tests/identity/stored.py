@@ -23,6 +23,12 @@ def everything(catalog):
     }
 
 
+def differences(found, expected):
+    return {
+        table: set(rows) ^ set(expected[table]) for table, rows in found.items() if rows != expected[table]
+    }
+
+
 def tables_holding(catalog, text):
     tables = [row[0] for row in catalog.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")]
     return {

@@ -57,7 +57,7 @@ async def register(editor: Editor, definition: Definition) -> None:
     if name is None:
         raise CatalogError(f"The name rules ignore {definition.name.name!r}.")
     subject = external_id(name.namespace, definition.external_id) if definition.external_id else name
-    document = _document(subject)
+    document = document_of(subject)
     if any(harvest.document == document for harvest in editor.harvests):
         raise CatalogError(f"{name.urn} is in the list twice.")
     speaker = Speaker(ORIGIN, file=document.path, evidence=Evidence.DECLARED, authority=Authority.INVENTORY)
@@ -77,12 +77,12 @@ async def register(editor: Editor, definition: Definition) -> None:
         await _log(editor, name, subject, definition)
         if subject != name:
             # It may have been registered by name before it was given an id.
-            emptied = Harvest(name.urn, _document(name), allow_removals=True)
+            emptied = Harvest(name.urn, document_of(name), allow_removals=True)
             await take_in_harvests(editor.write, editor.sightings, [emptied])
             editor.harvests.append(emptied)
 
 
-def _document(subject: DatasetName) -> DocumentName:
+def document_of(subject: DatasetName) -> DocumentName:
     ignores_case = platform_of(subject.namespace).names_ignore_case
     return DocumentName(ORIGIN, subject.urn.lower() if ignores_case else subject.urn)
 

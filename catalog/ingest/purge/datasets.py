@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from catalog.ingest.edits.registered import document_of
 from catalog.ingest.purge.removal import Removal
 from catalog.model import statements
 from catalog.model.fold.listing import fold_listing
@@ -13,6 +14,7 @@ from catalog.model.names import DatasetName
 from catalog.model.statements import Listing, PrefixAliases, Statement
 from catalog.store.purge import runs, said
 from catalog.store.writes.exclusions import exclude
+from catalog.store.writes.names import load_names
 from catalog.store.writes.sightings import SightingRow, load_sightings
 
 
@@ -25,7 +27,11 @@ async def remove_names(removal: Removal, name_ids: set[int]) -> None:
     await removal.rewrite(naming, lambda statement, _: stripped(statement, name_ids))
     files = await said.silenced_files(connection, name_ids)
     await removal.scopes(files)
-    await _unlist(removal, scope_ids | files)
+    listings = await _unlist(removal, scope_ids | files)
+    # A dataset that was registered with an id also has an empty document under its name.
+    registered = [document_of(each.name).id for each in (await load_names(connection, name_ids)).values()]
+    listings |= await said.scopes_about(connection, registered)
+    await removal.scopes(await said.empty_listings(connection, listings))
     emptied = await runs.delete_about(connection, name_ids)
     await runs.delete_events(connection, emptied)
     await removal.runs(emptied)
@@ -45,8 +51,8 @@ async def remove_prefix_aliases(removal: Removal, is_purged: Callable[[DatasetNa
     await removal.rewrite(await said.prefix_statements(removal.write.connection), rewrite)
 
 
-async def _unlist(removal: Removal, scope_ids: set[int]) -> None:
-    """Take deleted scopes out of their documents' listings, so that the next harvest does not miss them."""
+async def _unlist(removal: Removal, scope_ids: set[int]) -> set[int]:
+    """Take deleted scopes out of listings, so that no harvest misses them. Returns the listings' scopes."""
     connection = removal.write.connection
     listing_ids = await said.statements_naming(connection, scope_ids)
     heard = await load_sightings(connection, await said.subjects_of(connection, listing_ids), ["listing"])
@@ -68,5 +74,4 @@ async def _unlist(removal: Removal, scope_ids: set[int]) -> None:
             else listing
         )
 
-    changed = await removal.rewrite(listing_ids, rewrite)
-    await removal.scopes(await said.empty_listings(connection, changed))
+    return set(await removal.rewrite(listing_ids, rewrite))

@@ -77,6 +77,7 @@ async def empty_listings(connection: Connection, scope_ids: Collection[int]) -> 
         connection,
         """
         SELECT s.scope_id FROM sightings s JOIN statements t ON t.id = s.statement_id
+        JOIN scopes c ON c.id = s.scope_id AND c.aspect = 'listing'
         WHERE s.scope_id = ANY($1) GROUP BY 1 HAVING bool_and(t.marks = '{}')
         """,
         list(scope_ids),

@@ -16,41 +16,48 @@ from catalog.store.reads.snapshot import Snapshot
 
 # A name that fits more datasets than this is a common one, and says nothing about any of them.
 MOST_FITS = 5
+# So is one that more names than this end in, wherever they live.
+MOST_ALIKE = 100
 _VETTED_AT_ONCE = 2000
 _LIST = "suggestedMerges"
 
 _IS_LIVE = "s.valid_to IS NULL AND s.status <> 'DROPPED'"
-# Tails are names backwards, so a name's trailing parts are the leading parts of its tail. Each join is on
-# a key that few rows share, and the common names are dropped before hosts are paired.
-_BY_NAME = f"""
-    WITH live AS MATERIALIZED (
-        SELECT n.dataset_id, n.namespace, n.name, n.tail, split_part(n.namespace, ':', 1) AS platform
-        FROM dataset_names n JOIN dataset_states s ON s.dataset_id = n.dataset_id AND {_IS_LIVE}
-        WHERE length(n.tail) < {INDEXED_LENGTH} AND NOT starts_with(n.namespace, 'id:')
-    ),
-    endings AS MATERIALIZED (
-        SELECT live.*, unnest(ARRAY[namespace, nullif(platform, namespace),
-            nullif('{DEFAULT_NAMESPACE}', namespace)]) AS place, array_to_string(parts[:size], '.') AS ending
-        FROM (
-            SELECT *, generate_series(1, least(cardinality(parts), 4)) AS size
-            FROM (SELECT *, string_to_array(tail, '.') AS parts FROM live) split
-        ) live
-    ),
-    hosted AS MATERIALIZED (
+_LIVE = f"(SELECT true FROM dataset_states s WHERE s.dataset_id = {{}}.dataset_id AND {_IS_LIVE} LIMIT 1)"
+_PAIR = """a.dataset_id, a.namespace, a.name,
+    b.dataset_id AS other_id, b.namespace AS other_namespace, b.name AS other_name"""
+# Tails are names backwards, so the names that end in one are a range of the index: "/" follows ".".
+# Only a name with no host, or with under three parts, is taken to lack something.
+_SHORTENED = f"""
+    SELECT * FROM (
+        SELECT {_PAIR}, count(*) OVER (PARTITION BY a.id) AS fits
+        FROM dataset_names a, LATERAL (
+            SELECT *, count(*) OVER () AS alike FROM (
+                SELECT * FROM dataset_names
+                WHERE tail >= a.tail AND tail < a.tail || '/' AND (tail = a.tail OR tail > a.tail || '.')
+                ORDER BY tail LIMIT {MOST_ALIKE + 1}
+            ) ending
+        ) b
+        WHERE (a.namespace NOT LIKE '%://%' OR a.name NOT LIKE '%.%.%') AND a.namespace NOT LIKE 'id:%'
+          AND length(a.tail) < {INDEXED_LENGTH} AND b.alike <= {MOST_ALIKE}
+          AND a.namespace IN (b.namespace, split_part(b.namespace, ':', 1), '{DEFAULT_NAMESPACE}')
+          AND b.namespace NOT LIKE 'id:%' AND (a.namespace, a.tail) <> (b.namespace, b.tail)
+          AND CASE WHEN a.dataset_id <> b.dataset_id THEN {_LIVE.format("a")} AND {_LIVE.format("b")} END
+    ) fitting WHERE fits <= {MOST_FITS}
+"""
+# Common names are dropped before hosts are paired. A full join cannot be planned as a nested loop.
+_REHOSTED = f"""
+    WITH hosted AS MATERIALIZED (
         SELECT * FROM (
-            SELECT *, count(*) OVER (PARTITION BY tail, platform) AS hosts FROM live WHERE namespace LIKE '%://%'
+            SELECT n.*, split_part(namespace, ':', 1) AS platform,
+                   count(*) OVER (PARTITION BY n.tail, split_part(namespace, ':', 1)) AS hosts
+            FROM (SELECT tail FROM dataset_names GROUP BY tail HAVING count(*) > 1) repeated,
+            LATERAL (SELECT * FROM dataset_names WHERE tail = repeated.tail OFFSET 0) n
+            WHERE namespace LIKE '%://%' AND namespace NOT LIKE 'id:%' AND length(n.tail) < {INDEXED_LENGTH}
+              AND {_LIVE.format("n")}
         ) counted WHERE hosts BETWEEN 2 AND {MOST_FITS + 1}
     )
-    SELECT * FROM (
-        SELECT a.dataset_id, a.namespace, a.name, b.dataset_id, b.namespace, b.name,
-               count(*) OVER (PARTITION BY a.dataset_id, a.tail) AS fits
-        FROM live a JOIN endings b ON b.ending = a.tail AND b.place = a.namespace
-        WHERE a.dataset_id <> b.dataset_id AND (a.namespace, a.tail) <> (b.namespace, b.tail)
-    ) fitting WHERE fits <= {MOST_FITS}
-    UNION ALL
-    SELECT a.dataset_id, a.namespace, a.name, b.dataset_id, b.namespace, b.name, a.hosts - 1
-    FROM hosted a JOIN hosted b USING (tail, platform)
-    WHERE a.namespace < b.namespace AND a.dataset_id <> b.dataset_id
+    SELECT {_PAIR}, a.hosts - 1 FROM hosted a FULL JOIN hosted b USING (tail, platform)
+    WHERE coalesce(a.namespace < b.namespace AND a.dataset_id <> b.dataset_id, false)
 """
 # Most hints only repeat the namespace and database that the name has.
 _HINTS = f"""
@@ -121,10 +128,7 @@ class Suggestions:
 
 async def _by_name(snapshot: Snapshot) -> list[Suggestion]:
     found = []
-    named = (
-        f"SELECT * FROM ({_BY_NAME}) pair (id, namespace, name, other_id, other_namespace, other_name, fits)"
-    )
-    for row in await snapshot.fetch(named):
+    for row in await snapshot.fetch(f"({_SHORTENED}) UNION ALL ({_REHOSTED})"):
         name, fuller = DatasetName(row[1], row[2]), DatasetName(row[4], row[5])
         if reason := twins.reason_by_name(name, fuller):
             found.append(Suggestion(reason, row[0], name, row[3], fuller, rivals=row[6] - 1))
