@@ -12,7 +12,6 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
-import msgspec
 from graphql import (
     GraphQLField,
     GraphQLList,
@@ -33,6 +32,7 @@ from strawberry.schema.schema_converter import GraphQLCoreConverter
 
 from catalog.api.graphql.limits import MAX_TEXT, MAX_VALUES, check_arguments
 from catalog.api.graphql.permissions import SQL_FIELDS, least_role
+from catalog.api.graphql.shaping import TEXT, Selection, Shaper
 from catalog.model.access import Forbidden
 from catalog.store.reads.snapshot import Allowance
 
@@ -40,7 +40,6 @@ from catalog.store.reads.snapshot import Allowance
 BATCHED = "batched"
 
 _Info: TypeAlias = "GraphQLResolveInfo[Any]"
-_TEXT = (str, msgspec.Raw)
 # A larger answer is shaped in a thread, so that other requests are served meanwhile.
 _VALUES_SHAPED_INLINE = 20_000
 
@@ -97,20 +96,41 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
         try:
             await self._resolve(root_type, [root], details, path)
             if values_left - self._values.left > _VALUES_SHAPED_INLINE:
-                answer = await asyncio.to_thread(self._shape, root, details, path)
+                answer = await asyncio.to_thread(self._shape_root, root, details, path)
             else:
-                answer = self._shape(root, details, path)
+                answer = self._shape_root(root, details, path)
             self._text.spend(0)
         except Exception as error:
             self.handle_field_error(error, self._field(root_type, details).type, details, path)
             return None
         return answer
 
+    def _shape_root(self, root: Any, details: FieldDetailsList, path: Path) -> Any:
+        field_type, _, value_of = self._places[id(details)]
+        shaper = Shaper(self._selection_of, self._type_of)
+        try:
+            answer = shaper.shape(field_type, details)(value_of(root))
+        except Exception:
+            # graphql-core meets the same fault, and reports it with its path.
+            return self._shape(root, details, path)
+        self._text.left -= shaper.characters
+        return answer
+
+    def _selection_of(self, kind: GraphQLObjectType, details: FieldDetailsList) -> Selection:
+        selected = self.collect_subfields(kind, details).grouped_field_set
+        places = ((key, self._places[id(inner)], inner) for key, inner in selected.items())
+        return [(key, place.type, place.value_of, inner) for key, place, inner in places]
+
+    def _type_of(self, value: Any, details: FieldDetailsList) -> GraphQLObjectType:
+        field_type, info, _ = self._places[id(details)]
+        (kind,) = self._by_type(field_type, [value], info)
+        return kind
+
     def _shape(self, source: Any, details: FieldDetailsList, path: Path) -> Any:
         field_type, info, value_of = self._places[id(details)]
         try:
             value = value_of(source)
-            if isinstance(value, _TEXT):
+            if isinstance(value, TEXT):
                 self._text.left -= len(value)
             return self.complete_value(field_type, details, info, path, value, None)
         except Exception as error:
@@ -136,9 +156,9 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
             lists = [items for items in children if items]
             self._values.spend(sum(map(len, lists)))
             children = list(chain.from_iterable(lists))
-            self._text.spend(sum(len(item) for item in children if isinstance(item, _TEXT)))
+            self._text.spend(sum(len(item) for item in children if isinstance(item, TEXT)))
         if not is_leaf_type(get_named_type(field.type)):
-            for child_type, objects in self._by_type(field, children, info).items():
+            for child_type, objects in self._by_type(field.type, children, info).items():
                 for selected in self.collect_subfields(child_type, details).grouped_field_set.values():
                     await self._resolve(child_type, objects, selected, path)
 
@@ -163,10 +183,10 @@ class LevelExecutor(StrawberryGraphQLCoreExecutionContext):
         return lambda parent: by_parent[id(parent)]
 
     def _by_type(
-        self, field: GraphQLField, values: Iterable[Any], info: _Info
+        self, field_type: GraphQLOutputType, values: Iterable[Any], info: _Info
     ) -> dict[GraphQLObjectType, list[Any]]:
         objects = [v for v in values if v is not None and v is not Undefined and not isinstance(v, Exception)]
-        declared: Any = get_named_type(field.type)
+        declared: Any = get_named_type(field_type)
         if isinstance(declared, GraphQLObjectType):
             return {declared: objects} if objects else {}
         groups: dict[Any, list[Any]] = defaultdict(list)
