@@ -74,7 +74,8 @@ def test_columns_and_jobs_are_annotated_and_found_at_once(catalog):
             "description": "For invoices",
         },
         {"ref": "load", "addTags": ["Currency_Conversion"], "addOwners": ["finance"]},
-        selection="changed entities { ... on Column { tags { name } version } ... on Job { owners { name } } }",
+        selection="""changed entities {
+            ... on Column { tags { name } version } ... on Job { owners { name } } }""",
     )
     assert payload == {
         "changed": 2,
