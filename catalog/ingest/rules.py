@@ -88,7 +88,7 @@ class NameRules:
         try:
             return self._known[written]
         except KeyError:
-            if len(self._known) > 50_000:
+            if len(self._known) > 5_000:
                 self._known.clear()
             named = self._known[written] = self._dataset(written)
             return named

@@ -25,7 +25,7 @@ from catalog.store.writes.statements import save_statements
 from catalog.store.writes.tasks import Task, tracing_task
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def scope_of(subject: Subject, speaker: Speaker, aspect: str) -> Scope:
     speaker_id = digest(speaker)
     return Scope(

@@ -111,13 +111,13 @@ def case_blind(name: str) -> str:
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.lower())
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=8192)
 def _dataset_id(namespace: str, name: str) -> int:
     folded = case_blind(name) if platform_of(namespace).names_ignore_case else name
     return digest("dataset", namespace_key(namespace), folded)
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=16384)
 def _column_id(namespace: str, name: str, column: str) -> int:
     return digest("column", _dataset_id(namespace, name), DatasetName(namespace, name).column_key(column))
 

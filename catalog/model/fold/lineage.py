@@ -126,7 +126,7 @@ class FoldedLineage:
                 yield rows.ColumnEdge(self.target_id, *ends, *span)
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=8192)
 def mark(source_column: str, target_column: str | None) -> int:
     return digest("flow", source_column.lower(), target_column and target_column.lower())
 

@@ -19,7 +19,7 @@ MAX_DEPTH = 200
 _FACET_DEPTH = 4
 _LARGE_FACETS = ("schema", "columnLineage")
 # A facet's JSON, to its JSON once redacted, which is empty where that changes nothing.
-_redacted_facets: Memo[bytes] = Memo(12 * 2**20)
+_redacted_facets: Memo[bytes] = Memo(8 * 2**20)
 # The longest string worth remembering.
 _SHORT = 200
 

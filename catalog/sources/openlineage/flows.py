@@ -114,4 +114,4 @@ def _old_form(field: Part) -> Transformation:
     return described._replace(expression=field.text("transformationDescription"))
 
 
-_COLUMN_LINEAGES = Repeated("columnLineage", _read, megabytes=12)
+_COLUMN_LINEAGES = Repeated("columnLineage", _read, megabytes=8)

@@ -26,7 +26,7 @@ def _read(facets: Part) -> Schema | None:
     return Schema(tuple(fields.values()), complete=is_whole and not from_dbt)
 
 
-_SCHEMAS = Repeated("schema", _read, megabytes=8)
+_SCHEMAS = Repeated("schema", _read, megabytes=6)
 
 
 def _flatten(parent: Part, prefix: str, into: dict[str, Field]) -> None:

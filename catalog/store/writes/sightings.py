@@ -64,7 +64,7 @@ _SCOPE = ", ".join(Scope._fields)
 _SIGHTING = ", ".join(f"sightings.{name}" for name in SightingRow._fields)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def parse_speaker(text: str) -> Speaker:
     return msgspec.json.decode(text, type=Speaker)
 

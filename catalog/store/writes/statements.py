@@ -11,7 +11,7 @@ from catalog.model.statements import Statement
 from catalog.store.database import Connection
 from catalog.store.writes.differences import copy, missing_ids
 
-_CACHED_CHARACTERS = 4_000_000
+_CACHED_CHARACTERS = 2_000_000
 
 _decode = msgspec.json.Decoder(Statement).decode
 
