@@ -59,6 +59,6 @@ def _load_oidc(policy: OidcPolicy) -> "Oidc":
         from catalog.api.access.oidc import Oidc
     except ImportError:
         raise CatalogError(
-            "OIDC needs an extra. Install it with: pip install 'lineage-catalog[oidc]'"
+            "OIDC needs an extra. In a clone of the catalog, run: pip install '.[oidc]'"
         ) from None
     return Oidc(policy)
