@@ -1,5 +1,6 @@
 """Apply the name rules to everything that comes in, whichever way it came."""
 
+import re
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -48,6 +49,8 @@ from catalog.model.times import check_time, in_utc
 Observed = TypeVar("Observed", Check, Measurement)
 Timed = TypeVar("Timed", Said, JobEvent, Harvest, Check, Measurement)
 
+# Frontends make a link of a URL.
+_SCRIPT_URL = re.compile(r"\W*(?:javascript|vbscript|data):", re.IGNORECASE)
 _decode_item = msgspec.json.Decoder(Item).decode
 
 
@@ -156,6 +159,8 @@ class Cleaner:
         elif entry.topic is Topic.SUCCESSOR and (written := parse_dataset_urn(entry.value or "")):
             successor = self.name(written)
             return replace(entry, value=successor.urn) if successor else None
+        elif entry.topic is Topic.URL and _SCRIPT_URL.match("".join((entry.value or "").split())):
+            return None
         elif entry.topic is Topic.KIND and entry.value not in DatasetKind.__members__:
             raise InvalidRecord(f"{entry.value!r} is not a kind of dataset")
         elif entry.topic is Topic.DEPENDS_ON:

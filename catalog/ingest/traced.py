@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from catalog.ingest.clean import Cleaner
+from catalog.ingest.definitions import definition_in
 from catalog.ingest.findings import Findings
 from catalog.ingest.placing import place_in_event, place_in_file
 from catalog.model.fold import rows
@@ -79,22 +80,26 @@ class PlacedSql:
             select_into=self._placement.select_into,
             identity=lambda table: _identity(placed.get(table), table),
         )
+        problems = [_worded(problem) for problem in trace.problems]
+        problems += [_unplaced(table) for table in sorted(self._script.tables - placed.keys())]
+        if self.sql.into:
+            target = definition_in(trace, self._placement.select_into)
+            problems += [_worded(problem) for problem in target.problems if problem not in trace.problems]
+            described = self._statements(target, trace.unreadable, gives_columns=self.sql.gives_columns)
+            return Findings(tuple((self.sql.into, statement) for statement in described), tuple(problems))
         statements = [
             (placed[target.table], statement)
             for target in trace.targets
             if target.table in placed
             for statement in self._statements(target, trace.unreadable)
         ]
-        problems = [_worded(problem) for problem in trace.problems]
-        problems += [_unplaced(table) for table in sorted(self._script.tables - placed.keys())]
-        if self.sql.into and not any(name == self.sql.into for name, _ in statements):
-            problems = problems or ["the SQL does not end in a SELECT"]
-            statements.append((self.sql.into, Lineage(problems=tuple(problems), hides_sources=True)))
         if trace.reads and not statements and not problems and not self._in_event:
             problems.append("it reads tables but writes none, so it gives no lineage")
         return Findings(tuple(statements), tuple(problems), trace.unreadable)
 
-    def _statements(self, target: TargetTrace, unreadable: bool) -> Iterator[Statement]:
+    def _statements(
+        self, target: TargetTrace, unreadable: bool, *, gives_columns: bool = False
+    ) -> Iterator[Statement]:
         placed = self._placement.datasets
         if target.dropped:
             yield Presence(Existence.DROPPED)
@@ -105,7 +110,7 @@ class PlacedSql:
         if target.columns:
             fields = tuple(Field(each.name, each.data_type, each.description) for each in target.columns)
             yield Schema(fields, target.columns_complete)
-        elif self.sql.gives_columns and target.table == self._placement.select_into:
+        elif gives_columns:
             names = [flow.target_column for flow in target.flows if flow.target_column] + list(
                 target.constants
             )

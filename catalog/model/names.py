@@ -19,6 +19,7 @@ from catalog.model.namespaces import (
 
 _QUOTED_PART = re.compile(r'(?<![^.])(?:"((?:[^"]|"")+)"|`([^`]+)`|\[([^\]]+)\])(?![^.])')
 _ID_NAMESPACE = "id:"
+EXTERNAL_ID_URN = f"urn:dataset:{_ID_NAMESPACE}"
 # Index entries are cut to this many characters, so that a name of any length fits.
 INDEXED_LENGTH = 255
 

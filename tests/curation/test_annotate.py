@@ -57,10 +57,38 @@ def test_a_removed_tag_can_be_added_again_and_then_outlasts_its_source(catalog):
     assert orders(catalog, "tagAssignments { authority }") == {"tagAssignments": [{"authority": "CURATED"}]}
 
 
-def test_empty_hides_and_null_takes_the_edit_back(catalog):
-    for given, shown in (("ours", "ours"), ("", None), (None, "harvested")):
-        once(catalog, "annotate", {"ref": "orders", "description": given})
+def test_empty_hides_null_leaves_alone_and_reset_takes_the_edit_back(catalog):
+    for edit, shown in (
+        ({"description": "ours"}, "ours"),
+        ({"description": None, "addTags": ["x"]}, "ours"),
+        ({"description": ""}, None),
+        ({"reset": ["DESCRIPTION"]}, "harvested"),
+    ):
+        once(catalog, "annotate", {"ref": "orders", **edit})
         assert orders(catalog, "description") == {"description": shown}
+
+
+def test_a_list_that_overwrites_itself_is_safe_to_repeat(catalog):
+    edits = [{"description": "a", "addTags": ["x"]}, {"description": "b", "removeTags": ["x"]}]
+    once(catalog, "annotate", *({"ref": "orders", **edit} for edit in edits))
+    assert orders(catalog, "description") == {"description": "b"}
+
+
+def test_tag_values_are_all_kept_and_masking_is_reported(catalog):
+    values = [{"tag": "Secret", "value": "high"}, {"tag": "secret", "value": "low"}]
+    payload = mutate(
+        catalog, "annotate", {"ref": "src", "setTagValues": values, "description": "s3://a:hunter2@b"}
+    )
+    assert len(payload["warnings"]) == 1
+    assert read(catalog, "src", "tagAssignments { value }")["tagAssignments"] == [
+        {"value": "high"},
+        {"value": "low"},
+    ]
+
+
+def test_a_harvested_script_is_no_url(catalog):
+    catalog.submit(inventory({"name": "mart.orders", "url": " Java\tScript:alert(1)"}))
+    assert orders(catalog, "url") == {"url": None}
 
 
 def test_columns_and_jobs_are_annotated_and_found_at_once(catalog):
@@ -138,6 +166,7 @@ def test_deprecation_and_sources_of_record(catalog):
         ({"ref": "orders", "addTags": ["a"], "removeTags": ["A"]}, "BAD_INPUT", "both added and removed"),
         ({"ref": "orders", "addTags": [" "]}, "BAD_INPUT", "is empty"),
         ({"ref": "orders.id", "addOwners": ["a"]}, "BAD_INPUT", "addOwners does not apply"),
+        ({"ref": "orders", "url": "javascript:alert(1)"}, "BAD_INPUT", "must start with http"),
         ({"ref": "load", "deprecated": True}, "BAD_INPUT", "deprecated does not apply"),
         ({"ref": "orders", "successor": "src"}, "BAD_INPUT", "deprecated: true"),
         ({"ref": "orders", "description": "x", "expectedVersion": 3}, "VERSION_CONFLICT", "version 0, not 3"),

@@ -110,6 +110,7 @@ def test_the_glossary_keeps_its_shape_through_edits(catalog):
     [
         ("putGlossaryTerms", [{"name": "a", "parent": "b"}, {"name": "b", "parent": "a"}], "loop"),
         ("putGlossaryTerms", [{"name": "a", "related": ["A"]}], "itself"),
+        ("putOwners", [{"name": "a", "contacts": [{"channel": "x", "address": "1"}] * 2}], "of its own"),
         ("putTags", [{"name": ""}], "is empty"),
         ("deleteTags", [{"name": "missing"}], "No tag matches"),
         ("renameOwners", [{"name": "missing", "newName": "b"}], "No owner matches"),
@@ -117,3 +118,8 @@ def test_the_glossary_keeps_its_shape_through_edits(catalog):
 )
 def test_what_makes_no_sense_is_refused(catalog, name, inputs, words):
     assert words in refusal(catalog, name, *inputs)[1]
+
+
+def test_a_term_is_not_renamed_onto_one_beneath_it(catalog):
+    once(catalog, "putGlossaryTerms", {"name": "b", "parent": "a"}, {"name": "c", "parent": "b"})
+    assert "loop" in refusal(catalog, "renameGlossaryTerms", {"name": "a", "newName": "c"})[1]

@@ -120,3 +120,33 @@ def test_a_retired_job_loses_its_edges_until_it_runs_again(catalog):
     assert (edges(catalog), job()["retiredAt"]) == ({"a>t", "b>t"}, None)
     once(catalog, "retireJobs", {"ref": "load"})
     assert edges(catalog) == {"b>t"}
+
+
+@pytest.mark.parametrize(
+    ("sql", "sources", "status"),
+    [
+        ("SELECT x FROM a; SELECT y FROM b", {"a", "b"}, "PARTIAL"),
+        ("CREATE TEMP TABLE w AS SELECT x FROM a; SELECT x FROM w", {"a"}, "TRACED"),
+        ("SELECT x INTO w FROM b; SELECT x FROM w", {"b"}, "TABLE_LEVEL"),
+        ("CREATE VIEW other AS SELECT x FROM b", {"b"}, "TRACED"),
+        ("DROP TABLE t; SELECT x FROM b", {"b"}, "TRACED"),
+    ],
+)
+def test_a_reports_sql_speaks_of_the_report_alone(catalog, sql, sources, status):
+    payload = mutate(catalog, "putDatasets", REPORT | {"sql": sql})
+    assert edges(catalog) == {"a>t", *(f"{source}>Sales" for source in sources)}
+    assert names(catalog.query("{ datasets { nodes { name } } }")["datasets"]) == ["a", "b", "Sales", "t"]
+    assert read(catalog, "Sales", "lineageStatus") == {"lineageStatus": status}
+    assert bool(payload["warnings"]) == (status != "TRACED")
+
+
+def test_two_ids_never_share_a_name_but_may_swap(catalog):
+    other = REPORT | {"externalId": "7", "name": "Costs"}
+    once(catalog, "putDatasets", REPORT | {"upstream": ["a"]}, other)
+    assert "'0042' and '7'" in refusal(catalog, "putDatasets", other | {"name": "Sales"})[1]
+    once(catalog, "putDatasets", {"namespace": "tableau://bi", "name": "Sales", "upstream": ["b"]})
+    assert edges(catalog) == {"a>t", "b>Sales"}
+    once(catalog, "annotate", {"ref": "t", "deprecated": True, "successor": "Sales"})
+    node_id = read(catalog, "Sales", "id")["id"]
+    once(catalog, "putDatasets", REPORT | {"name": "Costs"}, other | {"name": "Sales"})
+    assert read(catalog, "t", "successor { id name }") == {"successor": {"id": node_id, "name": "Costs"}}

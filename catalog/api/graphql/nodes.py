@@ -8,7 +8,7 @@ import strawberry
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.fields import loaded
 from catalog.model.errors import CatalogError
-from catalog.model.names import LabelKind
+from catalog.model.names import EXTERNAL_ID_URN, LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import refs
 from catalog.store.reads.audit import versions
@@ -20,7 +20,7 @@ from catalog.store.reads.labels import LabelRecord, find_label
 from catalog.store.reads.runs import RunRecord
 from catalog.store.reads.snapshot import Snapshot
 
-_KINDS = {DatasetRecord: "dataset", ColumnRecord: "column", JobRecord: "job"}
+_KINDS = {ColumnRecord: "column", JobRecord: "job"}
 _FINDERS = {"dataset": refs.find_dataset, "column": refs.find_column, "job": refs.find_job}
 
 
@@ -32,7 +32,14 @@ async def _ids(snapshot: Snapshot, records: list[Any]) -> list[str]:
         return [pack("run", run.run_id, jobs[run.job_id].urn, as_of) for run in records]
     if isinstance(one, LabelRecord):
         return [pack(label.kind, label.name.lower(), "", as_of) for label in records]
+    if isinstance(one, DatasetRecord):
+        return [pack("dataset", _lasting_urn(dataset), "", as_of) for dataset in records]
     return [pack(_KINDS[type(one)], record.urn, "", as_of) for record in records]
+
+
+def _lasting_urn(dataset: DatasetRecord) -> str:
+    """A tool's own id outlasts a change of title."""
+    return next((urn for urn in dataset.aliases if urn.startswith(EXTERNAL_ID_URN)), dataset.urn)
 
 
 @strawberry.interface(description="Anything that `node` can fetch again by its id.")

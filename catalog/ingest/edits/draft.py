@@ -19,7 +19,8 @@ class Draft:
         self._curated: dict[Slot, list[Entry]] = defaultdict(list)
         self._as_said: dict[Slot, list[Entry]] = defaultdict(list)
         self._others: dict[Slot, list[Entry]] = defaultdict(list)
-        self._changed: dict[Slot, None] = {}
+        # What each changed slot held before.
+        self._changed: dict[Slot, list[Entry]] = {}
         own_kind = subject.kind if isinstance(subject, LabelName) else None
         strongest_first = sorted(
             (span for span in fold_annotations(sightings)[0] if span.end is None),
@@ -48,8 +49,14 @@ class Draft:
         return [slot for slot in used if topic in (None, slot[0]) and slot[2] is None and self.in_force(slot)]
 
     def replace_curated(self, slot: Slot, entries: list[Entry]) -> None:
+        self._changed.setdefault(slot, self.curated(slot))
         self._curated[slot] = entries
-        self._changed[slot] = None
+
+    def undo_if_unchanged(self, slot: Slot) -> bool:
+        """One list can set a thing and set it back. Then nothing has happened to it."""
+        if slot in self._changed and say_the_same(self._changed[slot], self.curated(slot)):
+            self._curated[slot] = self._changed.pop(slot)
+        return slot not in self._changed
 
     def was_changed(self, slot: Slot) -> bool:
         return slot in self._changed
@@ -61,3 +68,9 @@ class Draft:
             entries=tuple(entry for slot in self._changed for entry in self._curated[slot]),
             retracts=tuple(entry for slot in self._changed for entry in self._as_said.get(slot, [])),
         )
+
+
+def say_the_same(some: Sequence[Entry], others: Sequence[Entry]) -> bool:
+    return {(entry.value, entry.removed) for entry in some} == {
+        (entry.value, entry.removed) for entry in others
+    }

@@ -1,13 +1,13 @@
 """One transaction of a person's edits."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
 from catalog.ingest.clean import Cleaner
 from catalog.ingest.datasets import annotations_of
-from catalog.ingest.edits.draft import Draft
+from catalog.ingest.edits.draft import Draft, Slot
 from catalog.ingest.harvests import withdraw_unlisted
 from catalog.ingest.pending import Write
 from catalog.ingest.refold import refold
@@ -64,12 +64,16 @@ class Editor:
         self.sightings = Sightings(write)
         self.edited = Edited()
         self.harvests: list[Harvest] = []
+        # Run on the folded result, before it is committed.
+        self.final_checks: list[Callable[[], Awaitable[None]]] = []
         # Numbers the input in hand.
         self.edit = last_id + 1
         self._actor = actor
         self._last_id = last_id
         self._reason: str | None = None
         self._log: list[AuditRow] = []
+        # The slot that each of these rows of the log is about.
+        self._slots: dict[int, tuple[Draft, Slot]] = {}
         self._said: set[Said] = set()
         self._drafts: dict[int, Draft] = {}
 
@@ -84,13 +88,12 @@ class Editor:
     @asynccontextmanager
     async def input(self, number: int, reason: str | None) -> AsyncIterator[None]:
         """Make one input's edits inside this. An error says which input it is about."""
-        self.edit, self._reason, logged = self._last_id + len(self._log) + 1, reason, len(self._log)
+        self.edit, self._reason = self._last_id + len(self._log) + 1, reason
         try:
             yield
         except CatalogError as error:
-            error.args = (f"input[{number}]: {error} Nothing was changed.",)
+            error.args = (f"input[{number}]: {str(error).removesuffix('.')}. Nothing was changed.",)
             raise
-        self.edited.changed += len(self._log) > logged
 
     async def find(self, ref: str, kinds: Collection[str] = SUBJECT_KINDS) -> SubjectRecord:
         if found := await find_subject(self.snapshot, ref, kinds):
@@ -179,6 +182,10 @@ class Editor:
             )
         )
 
+    def log_slot(self, entity: Entity, draft: Draft, slot: Slot, old: str | None, new: str | None) -> None:
+        self.log(entity, slot[0], old, new, under=draft.subject)
+        self._slots[self._log[-1].id] = (draft, slot)
+
     async def check_version(self, entity: Entity, expected: int | None) -> None:
         """Call this after an input's edits: one that changed nothing is a repeat, and passes."""
         if expected is not None and self._log and self._log[-1].edit == self.edit:
@@ -187,13 +194,18 @@ class Editor:
                 raise VersionConflict(f"{entity.urn} is at version {version}, not {expected}: read it again.")
 
     async def finish(self) -> Edited:
+        undone = {row_id for row_id, (draft, slot) in self._slots.items() if draft.undo_if_unchanged(slot)}
+        log = [row for row in self._log if row.id not in undone]
+        self.edited.changed = len({row.edit for row in log})
         for draft in self._drafts.values():
             if statement := draft.statement():
                 self.say(draft.subject, statement)
         await self.sightings.save()
         await withdraw_unlisted(self.write, self.harvests)
         await refold(self.write)
-        await save_audit(self.write.connection, self._log)
+        for check in self.final_checks:
+            await check()
+        await save_audit(self.write.connection, log)
         return self.edited
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Self
 
-from catalog.ingest.edits.draft import Draft, Slot
+from catalog.ingest.edits.draft import Draft, Slot, say_the_same
 from catalog.ingest.edits.editor import Editor
 from catalog.ingest.rules import check_name
 from catalog.model.errors import CatalogError
-from catalog.model.secrets import redact
+from catalog.model.records import Notice
+from catalog.model.secrets import redact, redact_text
 from catalog.model.statements import Entry, Topic
 from catalog.store.reads.audit import Entity
 from catalog.store.reads.columns import ColumnRecord
@@ -44,7 +45,7 @@ class Entries:
     def put(self, topic: Topic, key: str, values: Sequence[str | None]) -> None:
         key = key.strip()
         entries = [
-            Entry(topic, key, _redacted(key, value), self._column, edit=self.editor.edit)
+            Entry(topic, key, self._redacted(topic, key, value), self._column, edit=self.editor.edit)
             for value in dict.fromkeys(values)
         ]
         self._change(topic, key, entries)
@@ -86,11 +87,11 @@ class Entries:
 
     def _change(self, topic: Topic, key: str, entries: list[Entry]) -> None:
         slot = self._slot(topic, key)
-        if {_gist(entry) for entry in self.draft.curated(slot)} == {_gist(entry) for entry in entries}:
+        if say_the_same(self.draft.curated(slot), entries):
             return
         before = self._shown(topic, key)
         self.draft.replace_curated(slot, entries)
-        self.editor.log(self.entity, topic, before, self._shown(topic, key), under=self.draft.subject)
+        self.editor.log_slot(self.entity, self.draft, slot, before, self._shown(topic, key))
 
     def _shown(self, topic: Topic, key: str) -> str | None:
         if not key:
@@ -102,10 +103,14 @@ class Entries:
         values = dict.fromkeys(entry.value for entry in curated or in_force if entry.value)
         return f"{in_force[0].key}={', '.join(values)}" if values else in_force[0].key
 
-
-def _gist(entry: Entry) -> tuple[str | None, bool]:
-    return entry.value, entry.removed
-
-
-def _redacted(key: str, value: str | None) -> str | None:
-    return None if value is None else str(next(iter(redact({key: value}).values())))
+    def _redacted(self, topic: Topic, key: str, value: str | None) -> str | None:
+        if value is None:
+            return None
+        # A property's name can mark its value as a secret. A tag named `secret` holds none.
+        masked: str = (
+            next(iter(redact({key: value}).values())) if topic is Topic.PROPERTY else redact_text(value)
+        )
+        if masked != value:
+            notice = Notice(self.entity.urn, f"part of its {topic} looks like a secret, and was masked")
+            self.editor.edited.notices.append(notice)
+        return masked

@@ -60,17 +60,20 @@ async def set_parent(term: Entries, name: str | None) -> None:
         if term.value(Topic.PARENT):
             term.set(Topic.PARENT, "")
         return
-    ancestor: str | None = name
-    for _ in range(_DEEPEST_GLOSSARY):
-        if ancestor is None:
-            term.set(Topic.PARENT, name.strip())
-            return
-        above = await _mention(term.editor, LabelKind.TERM, ancestor)
-        if above.entity.id == term.entity.id:
-            raise CatalogError(
-                f"{name!r} cannot be the parent of {term.entity.name!r}: that would make a loop."
-            )
-        ancestor = above.value(Topic.PARENT)
+    await _mention(term.editor, LabelKind.TERM, name)
+    if await _is_at_or_under(term.editor, name, term.entity.id):
+        raise CatalogError(f"{name!r} cannot be the parent of {term.entity.name!r}: that would make a loop.")
+    term.set(Topic.PARENT, name.strip())
+
+
+async def _is_at_or_under(editor: Editor, name: str | None, term_id: int) -> bool:
+    for _depth in range(_DEEPEST_GLOSSARY):
+        if name is None:
+            return False
+        term, _ = await _entries(editor, LabelKind.TERM, name)
+        if term.entity.id == term_id:
+            return True
+        name = term.value(Topic.PARENT)
     raise CatalogError(f"The glossary may be at most {_DEEPEST_GLOSSARY} levels deep.")
 
 
@@ -122,6 +125,10 @@ async def rename(
         raise NotFound(name, kind, await nearest_urns(editor.snapshot, name, [kind]))
     if new_exists and _is_gone(new):
         raise CatalogError(f"{new_name!r} is renamed earlier in the list. Use two calls.")
+    if kind is LabelKind.TERM and await _is_at_or_under(editor, new.value(Topic.PARENT), old.entity.id):
+        raise CatalogError(
+            f"{new_name!r} is under {name!r}, so joining them would make a loop. Move it first."
+        )
     new.set(Topic.REPLACED_BY, None)
     new.set(Topic.DISPLAY_NAME, new_name.strip())
     if new.entity.id != old.entity.id:
@@ -130,4 +137,5 @@ async def rename(
                 entry = old.draft.in_force(slot)[0]
                 new.put(entry.topic, entry.key, [entry.value])
         old.retire(new_name.strip())
+        editor.log(new.entity, "name", old.entity.name, new_name.strip())
     await editor.check_version(old.entity, expected_version)

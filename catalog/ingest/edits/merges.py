@@ -56,6 +56,7 @@ class DatasetMerges:
             aliases[other.id] = other
             self._changed.add(name)
             self._editor.log(name, SAME_AS, None, other.urn)
+            self._editor.log(other, SAME_AS, None, name.urn)
 
     async def unmerge(self, ref: str, other_ref: str) -> None:
         (dataset_id, firsts), (other_id, seconds) = await self._find(ref), await self._find(other_ref)
@@ -69,6 +70,7 @@ class DatasetMerges:
                 if (await self._aliases(name)).pop(other.id, None):
                     self._changed.add(name)
                     self._editor.log(name, SAME_AS, other.urn, None)
+                    self._editor.log(other, SAME_AS, name.urn, None)
                     self._parted.append(pair)
                     return
         self._parted.append(pairs[0])

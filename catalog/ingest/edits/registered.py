@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import msgspec
 
@@ -33,6 +34,7 @@ from catalog.model.statements import (
 )
 from catalog.sql.script import known_dialect
 from catalog.store.writes.audit import latest_values
+from catalog.store.writes.names import links_touching, load_names
 
 ORIGIN = "api"
 
@@ -56,7 +58,12 @@ async def register(editor: Editor, definition: Definition) -> None:
     name = editor.cleaner.name(definition.name)
     if name is None:
         raise CatalogError(f"The name rules ignore {definition.name.name!r}.")
-    subject = external_id(name.namespace, definition.external_id) if definition.external_id else name
+    if definition.external_id:
+        subject = external_id(name.namespace, definition.external_id)
+        # Two reports may swap titles within one list, so this can only be judged at its end.
+        editor.final_checks.append(partial(_refuse_shared_name, editor, name))
+    else:
+        subject = min(await _ids_registered_as(editor, name), default=name)
     document = document_of(subject)
     if any(harvest.document == document for harvest in editor.harvests):
         raise CatalogError(f"{name.urn} is in the list twice.")
@@ -80,6 +87,25 @@ async def register(editor: Editor, definition: Definition) -> None:
             emptied = Harvest(name.urn, document_of(name), allow_removals=True)
             await take_in_harvests(editor.write, editor.sightings, [emptied])
             editor.harvests.append(emptied)
+
+
+async def _ids_registered_as(editor: Editor, name: DatasetName) -> list[DatasetName]:
+    connection = editor.write.connection
+    linked = {name_id for link in await links_touching(connection, [name.id]) for name_id in link}
+    id_namespace = external_id(name.namespace, "").namespace
+    return sorted(
+        each.name
+        for each in (await load_names(connection, linked)).values()
+        if each.name.namespace == id_namespace
+    )
+
+
+async def _refuse_shared_name(editor: Editor, name: DatasetName) -> None:
+    if len(ids := await _ids_registered_as(editor, name)) > 1:
+        raise CatalogError(
+            f"The ids {' and '.join(repr(each.name) for each in ids)} would both be named {name.name!r}. "
+            "Give each a name of its own, and the shared title as displayName. Nothing was changed."
+        )
 
 
 def document_of(subject: DatasetName) -> DocumentName:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from enum import Enum
 
 import strawberry
 from strawberry.utils.str_converters import to_camel_case
@@ -9,7 +10,14 @@ from strawberry.utils.str_converters import to_camel_case
 from catalog.api.graphql.enums import DatasetKind
 from catalog.api.graphql.fields import given_or, optional, plain
 from catalog.api.graphql.filters import TagValueInput
-from catalog.api.graphql.mutations.base import ChangePayload, expected_version, is_given, mutation, reason
+from catalog.api.graphql.mutations.base import (
+    ChangePayload,
+    checked_url,
+    expected_version,
+    is_given,
+    mutation,
+    reason,
+)
 from catalog.ingest.edits.editor import Editor
 from catalog.ingest.edits.entries import Entries
 from catalog.ingest.edits.labels import revive
@@ -18,7 +26,19 @@ from catalog.model.statements import Topic
 from catalog.store.reads.columns import ColumnRecord
 from catalog.store.reads.datasets import DatasetRecord
 
-_CLEARING = " An empty text hides what sources say; null takes the edit back."
+_CLEARING = " An empty text hides what sources say."
+
+
+@strawberry.enum(description="A field of `AnnotationInput` that holds one value.")
+class AnnotationField(Enum):
+    DESCRIPTION = strawberry.enum_value(Topic.DESCRIPTION.value, description="`description`.")
+    URL = strawberry.enum_value(Topic.URL.value, description="`url`.")
+    DISPLAY_NAME = strawberry.enum_value(Topic.DISPLAY_NAME.value, description="`displayName`.")
+    KIND = strawberry.enum_value(Topic.KIND.value, description="`kind`.")
+    SOURCE_OF_RECORD = strawberry.enum_value(Topic.SOURCE_OF_RECORD.value, description="`sourceOfRecord`.")
+    DEPRECATED = strawberry.enum_value(Topic.DEPRECATED.value, description="`deprecated`.")
+    DEPRECATION_NOTE = strawberry.enum_value(Topic.DEPRECATION_NOTE.value, description="`deprecationNote`.")
+    SUCCESSOR = strawberry.enum_value(Topic.SUCCESSOR.value, description="`successor`.")
 
 
 @strawberry.input(description="A custom property.")
@@ -33,7 +53,9 @@ class OwnershipInput:
     role: str | None = optional("What it answers for, such as `steward`.")
 
 
-@strawberry.input(description="Changes to one dataset, column or job. What is left out stays as it is.")
+@strawberry.input(
+    description="Changes to one dataset, column or job. What is left out or null stays as it is."
+)
 class AnnotationInput:
     ref: str = plain("The dataset, column or job.")
     description: str | None = optional("What it holds or does." + _CLEARING)
@@ -49,15 +71,14 @@ class AnnotationInput:
     remove_properties: list[str] | None = optional("The keys of properties to remove, whoever set them.")
     url: str | None = optional("Its page in its own system. Not for columns." + _CLEARING)
     display_name: str | None = optional("A dataset's title." + _CLEARING)
-    kind: DatasetKind | None = optional("What a dataset is. Null takes the edit back.")
-    source_of_record: bool | None = optional(
-        "Whether a dataset's data starts there. Null takes the edit back."
-    )
-    deprecated: bool | None = optional(
-        "Whether a dataset should no longer be used. Null takes the edit back."
-    )
+    kind: DatasetKind | None = optional("What a dataset is.")
+    source_of_record: bool | None = optional("Whether a dataset's data starts there.")
+    deprecated: bool | None = optional("Whether a dataset should no longer be used.")
     deprecation_note: str | None = optional("Why a dataset is deprecated." + _CLEARING)
     successor: str | None = optional("The ref of the dataset to use instead of a deprecated one." + _CLEARING)
+    reset: list[AnnotationField] | None = optional(
+        "Edits to take back, so that what sources say shows again."
+    )
     expected_version: int | None = expected_version()
     reason: str | None = reason()
 
@@ -97,8 +118,9 @@ async def _change_labels(
     valued: Iterable[tuple[str, str | None]],
 ) -> None:
     values: dict[str, list[str | None]] = defaultdict(list)
+    spellings: dict[str, str] = {}
     for name, value in valued:
-        values[name].append(given_or(value, "").strip() or None)
+        values[spellings.setdefault(name.strip().lower(), name)].append(given_or(value, "").strip() or None)
     names = [*values, *given_or(added, [])]
     entries.refuse_conflict(topic, names, given_or(removed, []))
     await revive(entries.editor, topic, names)
@@ -111,15 +133,17 @@ async def _change_labels(
 
 
 async def _set_details(entries: Entries, given: AnnotationInput) -> None:
+    for field in given_or(given.reset, []):
+        entries.set(Topic[field.name], None)
     successor = given.successor
     if successor and successor.strip():
         found = await entries.editor.find_dataset(successor)
         if found.id == entries.entity.id:
             raise CatalogError("A dataset cannot be its own successor.")
-        successor = found.urn
+        successor = (await entries.editor.name_of(found)).urn
     details = {
         Topic.DESCRIPTION: given.description,
-        Topic.URL: given.url,
+        Topic.URL: checked_url(given.url),
         Topic.DISPLAY_NAME: given.display_name,
         Topic.KIND: given.kind and given.kind.value,
         Topic.SOURCE_OF_RECORD: given.source_of_record,

@@ -9,6 +9,7 @@ from catalog.api.graphql.context import Info
 from catalog.api.graphql.fields import Parents, batched, given_or, optional, plain, resolved
 from catalog.api.graphql.labels import Entity
 from catalog.ingest.edits.editor import Edited, Editor
+from catalog.model.errors import CatalogError
 from catalog.store.reads.entities import reload
 
 Input = TypeVar("Input")
@@ -38,8 +39,15 @@ def expected_version() -> Any:
 
 
 def is_given(value: object) -> bool:
-    """True for null too."""
-    return value is not strawberry.UNSET
+    """Null counts as left out, since many clients send it for every field that they do not use."""
+    return value is not strawberry.UNSET and value is not None
+
+
+def checked_url(url: str | None) -> str | None:
+    """Frontends make a link of it."""
+    if url and url.strip() and not url.strip().lower().startswith(("http://", "https://")):
+        raise CatalogError("url must start with http:// or https://.")
+    return url
 
 
 async def apply_each(

@@ -5,7 +5,7 @@ import strawberry
 from catalog.api.graphql.enums import DatasetKind
 from catalog.api.graphql.fields import given_or, optional, plain
 from catalog.api.graphql.mutations.annotations import PropertyInput
-from catalog.api.graphql.mutations.base import ChangePayload, mutation, reason
+from catalog.api.graphql.mutations.base import ChangePayload, checked_url, mutation, reason
 from catalog.ingest.edits.editor import Editor
 from catalog.ingest.edits.registered import Definition, register
 from catalog.ingest.rules import check_name
@@ -37,7 +37,7 @@ class DatasetInput:
     properties: list[PropertyInput] | None = optional("Other facts about it.")
     fields: list[FieldInput] | None = optional("All its fields, in order. Default: those that `sql` selects.")
     upstream: list[str] | None = optional("The refs of datasets that it reads, beyond those in `sql`.")
-    sql: str | None = optional("The SELECT that defines it, or statements that write it.")
+    sql: str | None = optional("The SELECT that defines it. Every table that it reads is a source.")
     sql_dialect: str | None = optional("The dialect of `sql`. Default: that of `sqlNamespace`.")
     sql_namespace: str | None = optional(
         "Where the tables in `sql` live. Default: `namespace` if that is a database, else `default`."
@@ -58,7 +58,7 @@ async def _put(editor: Editor, given: DatasetInput) -> None:
             Topic.KIND: given.kind.value if given.kind else None,
             Topic.DISPLAY_NAME: given.display_name or None,
             Topic.DESCRIPTION: given.description or None,
-            Topic.URL: given.url or None,
+            Topic.URL: checked_url(given.url) or None,
         },
         properties={each.key: each.value for each in given_or(given.properties, [])},
         fields=[

@@ -10,10 +10,11 @@ from catalog.api.graphql.mutations.base import ChangePayload, expected_version, 
 from catalog.ingest.edits import labels
 from catalog.ingest.edits.editor import Editor
 from catalog.ingest.edits.entries import Entries
+from catalog.model.errors import CatalogError
 from catalog.model.names import LabelKind
 from catalog.model.statements import Topic
 
-_LEFT_OUT = " What is left out stays, null clears, and a list replaces."
+_LEFT_OUT = " What is left out or null stays, an empty text clears, and a list replaces."
 
 
 @strawberry.input(description="A way to reach an owner.")
@@ -80,6 +81,10 @@ async def _put_owner(editor: Editor, given: OwnerInput) -> None:
     _set(owner, Topic.OWNER_KIND, given.kind and given.kind.value)
     if is_given(given.contacts):
         contacts = {each.channel: each.address for each in given.contacts or []}
+        if len({channel.strip().lower() for channel in contacts if channel.strip()}) < len(
+            given.contacts or []
+        ):
+            raise CatalogError("Each contact needs a channel of its own.")
         owner.keep_only(Topic.CONTACT, list(contacts))
         for channel, address in contacts.items():
             owner.put(Topic.CONTACT, channel, [address])

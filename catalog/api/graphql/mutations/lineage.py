@@ -7,6 +7,7 @@ from catalog.api.graphql.mutations.base import ChangePayload, expected_version, 
 from catalog.ingest.edits.editor import Editor
 from catalog.ingest.edits.jobs import retire_job
 from catalog.ingest.edits.lineage import add_edge, remove_edge
+from catalog.model.records import Notice
 
 
 @strawberry.input(description="An edge between two datasets, or between two columns.")
@@ -34,6 +35,10 @@ async def _add(editor: Editor, given: LineageInput) -> None:
 
 
 async def _remove(editor: Editor, given: LineageInput) -> None:
+    if given.job:
+        editor.edited.notices.append(
+            Notice(given.target, "the edge is removed for every job, not only the one given")
+        )
     await remove_edge(editor, given.source, given.target)
 
 
