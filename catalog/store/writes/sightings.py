@@ -205,7 +205,7 @@ async def load_sightings(
     if not scopes:
         return Heard(scopes, by_subject)
     seen = await connection.fetch(
-        "SELECT scope_id, at, statement_id, replaces, since, group_id FROM sightings "
+        "SELECT DISTINCT scope_id, at, statement_id, replaces, since, group_id FROM sightings "
         "WHERE scope_id = ANY($1)",
         list(scopes),
     )
