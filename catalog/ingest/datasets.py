@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from catalog.ingest.mentions import update_mentions
 from catalog.ingest.pending import Write
 from catalog.model.fold import rows
+from catalog.model.fold.claims import Resolve
 from catalog.model.fold.dataset import DatasetInput, FoldedDataset, fold_dataset
-from catalog.model.fold.lineage import FoldedLineage, Resolve, fold_lineage
+from catalog.model.fold.lineage import FoldedLineage, fold_lineage
 from catalog.model.fold.naming import datasets_in
 from catalog.model.fold.presence import drop_times
 from catalog.model.fold.renames import carried_over, renamed_from

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from catalog.model.fold.lineage import Constant, Flow, Gap, Source, Spoken
+from catalog.model.fold.claims import Constant, Flow, Gap, Source
+from catalog.model.fold.lineage import Spoken
 from catalog.model.fold.schema import KnownColumn
 from catalog.model.statements import RENAME, Evidence, LineageStatus
 

@@ -8,9 +8,10 @@ from typing import Any
 
 from catalog.model.fold import rows
 from catalog.model.fold.annotations import Details, Noted, assignments, by_precedence, fold_annotations
+from catalog.model.fold.claims import Constant, Flow
 from catalog.model.fold.completeness import assess
 from catalog.model.fold.curation import Redirects, in_force
-from catalog.model.fold.lineage import Constant, Flow, FoldedLineage, Spoken
+from catalog.model.fold.lineage import FoldedLineage, Spoken
 from catalog.model.fold.presence import Dropped, fold_presence
 from catalog.model.fold.replay import Rest, Sighting
 from catalog.model.fold.schema import FoldedSchema, KnownColumn, Mention, fold_schema

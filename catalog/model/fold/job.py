@@ -6,8 +6,8 @@ from typing import cast
 
 from catalog.model.fold import rows
 from catalog.model.fold.annotations import Details, Noted, assignments, fold_annotations
+from catalog.model.fold.claims import Resolve
 from catalog.model.fold.curation import Redirects, in_force
-from catalog.model.fold.lineage import Resolve
 from catalog.model.fold.replay import Rest, Sighting, by_speaker, of_type, replay
 from catalog.model.fold.spans import Span, spans_of, sweep, united
 from catalog.model.names import parse_job_urn

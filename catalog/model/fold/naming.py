@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from catalog.model.errors import InvalidRecord
+from catalog.model.fold.claims import source_names
 from catalog.model.fold.curation import label_in
-from catalog.model.fold.lineage import marks, source_names
+from catalog.model.fold.lineage import marks
 from catalog.model.names import DatasetName, JobName, LabelKind, LabelName, parse_dataset_urn, parse_job_urn
 from catalog.model.statements import (
     Aliases,

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from catalog.model.fold.annotations import fold_annotations
-from catalog.model.fold.lineage import FoldedLineage, Source
+from catalog.model.fold.claims import Source
+from catalog.model.fold.lineage import FoldedLineage
 from catalog.model.fold.presence import drop_times
 from catalog.model.fold.replay import UNSTORED, Sighting
 from catalog.model.statements import RENAME, Annotation, Authority, Entry, Speaker
