@@ -33,12 +33,12 @@ _NEUTRAL_SUFFIXES = ("", ".txt", ".log", ".dat")
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_START = re.compile(r'[\s\x1e]*+(?:\[\s*+)?\{\s*+["}]')
 _SQL_START = re.compile(
-    r"(?:\s|--[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/)*+"
+    r"(?>\s|--[^\n]*+|/\*(?>[^*]|\*(?!/))*+\*/)*+"
     r"(?:(?:create|alter|drop)\s[\w\s]{0,40}?\b(?:table|view|schema|procedure|function)\s|insert\s+(?:into|overwrite)\s"
     r"|merge\s+into\s|with\s+\w+\s+as\s*\(|select\s.{1,4000}?\sfrom\s|(?:use|set|begin)\b[^\n]{0,200};)",
     re.IGNORECASE | re.DOTALL,
 )
-_YAML_START = re.compile(r"(?:\s|#[^\n]*+)*+(?:---|%YAML|(?:- +)?\w+:\s)")
+_YAML_START = re.compile(r"(?>\s|#[^\n]*+)*+(?:---|%YAML|(?:- +)?\w+:\s)")
 _SAMPLED = 20
 _WARNINGS_REMEMBERED = 1000
 _WRAPPERS = ("events", "runs", "records", "items", "data", "results")

@@ -17,7 +17,7 @@ _TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} levels deep"
 _ARRAY = msgspec.json.Decoder(list[msgspec.Raw])
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MAY_BE_SECRET = re.compile(
-    r"""("[Vv]alue"\s*+:\s*+")(?:[^"\\]|\\.)*+|("env[\w-]*+"\s*+:\s*+\{)(?:"(?:[^"\\]|\\.)*+"?|[^}"])*+"""
+    r"""("[Vv]alue"\s*+:\s*+")(?>[^"\\]|\\.)*+|("env[\w-]*+"\s*+:\s*+\{)(?>"(?>[^"\\]|\\.)*+"?|[^}"])*+"""
 )
 
 

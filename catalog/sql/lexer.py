@@ -80,7 +80,7 @@ def _rest_of_quote(closer: str, backslashes: bool) -> re.Pattern[str]:
     mark, first = re.escape(closer), re.escape(closer[0])
     plain = rf"{TEMPLATE_CALL}|\{{|" + (rf"[^{first}{{\\]++|\\." if backslashes else rf"[^{first}{{]++")
     own = f"{mark}{mark}" if len(closer) == 1 else f"(?!{mark}){first}"
-    return re.compile(rf"(?:{plain}|{own})*+{mark}", re.DOTALL)
+    return re.compile(rf"(?>{plain}|{own})*+{mark}", re.DOTALL)
 
 
 def lex(sql: str, dialect: str, line: int = 1) -> list[Word]:

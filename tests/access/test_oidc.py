@@ -190,5 +190,5 @@ def test_a_missing_extra_gives_the_install_line(monkeypatch, missing):
     monkeypatch.setitem(sys.modules, missing, None)
     monkeypatch.delitem(sys.modules, "catalog.api.access.oidc")
     create_app("unused")
-    with pytest.raises(CatalogError, match=r"pip install 'lineage-catalog\[oidc\]'"):
+    with pytest.raises(CatalogError, match=r"pip install '\.\[oidc\]'"):
         create_app("unused", policy=Policy(OidcPolicy("http://localhost", AUDIENCE)))

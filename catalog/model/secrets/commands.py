@@ -8,8 +8,8 @@ from catalog.model.secrets.signs import COMMAND_HINTS, MASK
 def _after(programs: str, flag: str) -> re.Pattern[str]:
     """The search for the flag stops where the program is named again, so no text is read twice."""
     program = rf"(?<![\w.-])(?i:(?:{programs})(?:\.exe)?)(?=[ \t])"
-    arguments = rf"(?:(?!{program}|{flag}| && | \| )(?:\\\r?\n|.))*+"
-    return re.compile(rf"""({program}{arguments}{flag})(?:(\\?["'])(?:(?!\2).)*+|[^\s"']++)""")
+    arguments = rf"(?>(?!{program}|{flag}| && | \| )(?:\\\r?\n|.))*+"
+    return re.compile(rf"""({program}{arguments}{flag})(?:(\\?["'])(?>(?!\2).)*+|[^\s"']++)""")
 
 
 _PASSWORDS = (

@@ -43,7 +43,7 @@ AWS_KEY_ID = r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"
 # Functions that take a key, in lower case, and the arguments of theirs that are no secret.
 CIPHER = r"(?:\w{1,20}_)?(?:hmac\w*|(?:en|de)crypt(?:_\w+|by\w+)?)|crypt"
 ALGORITHM = re.compile(r"(?i)md5|sha-?\d{1,3}|aes(?:-\d{3})?(?:-[a-z]{3})?|cbc|ecb|gcm|hex|base64|utf-?8")
-IDENTIFIED_BY = r"\bIDENTIFIED\s++(?:WITH\s++\w++\s++)?(?:BY|AS)\s++(?:(?:PASSWORD|VALUES)\s++)?+"
+IDENTIFIED_BY = r"\bIDENTIFIED\s++(?:WITH\s++\w++\s++)?(?:BY|AS)\s++(?>(?:PASSWORD|VALUES)\s++)?+"
 
 
 @lru_cache(maxsize=4096)

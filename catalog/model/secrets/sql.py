@@ -16,11 +16,11 @@ from catalog.model.secrets.text import redact_name, redact_text
 
 def _tokens(string: str) -> re.Pattern[str]:
     return re.compile(
-        rf"""(?P<setting>(?:\A|;)(?:\s|--[^\n]*+)*+SET\s++(?P<key>[\w.:-]++)\s*+=\s*+)(?P<value>[^\s;'"]++)
-        |(?P<comment>--[^\n]*+|/\*(?:[^*]|\*(?!/))*+|^\#[ ][^\n]*+)
-        |(?P<string>{string})|(?P<quoted>"(?:[^"]|"")*+"|`[^`]*+`)|(?P<unclosed>')
+        rf"""(?P<setting>(?:\A|;)(?>\s|--[^\n]*+)*+SET\s++(?P<key>[\w.:-]++)\s*+=\s*+)(?P<value>[^\s;'"]++)
+        |(?P<comment>--[^\n]*+|/\*(?>[^*]|\*(?!/))*+|^\#[ ][^\n]*+)
+        |(?P<string>{string})|(?P<quoted>"(?>[^"]|"")*+"|`[^`]*+`)|(?P<unclosed>')
         |(?P<login>{IDENTIFIED_BY})(?P<password>{string}|"[^"]*+"|[^\s;'"]++)
-        |(?P<dollar>\b(?:PASSWORD|SECRET_STRING)\s*+=?\s*+\$\$)(?P<body>(?:[^$]|\$(?!\$))*+)
+        |(?P<dollar>\b(?:PASSWORD|SECRET_STRING)\s*+=?\s*+\$\$)(?P<body>(?>[^$]|\$(?!\$))*+)
         |(?P<open>(?:\b(?P<head>\w++)\s*+=?\s*+)?\()|(?P<close>\))""",
         re.IGNORECASE | re.VERBOSE | re.MULTILINE | re.DOTALL,
     )
@@ -28,8 +28,8 @@ def _tokens(string: str) -> re.Pattern[str]:
 
 # Dialects disagree on whether a backslash escapes a quote. The reading that closes every string wins.
 _READINGS = (
-    _tokens(r"'\\'(?=[\s,;)|]|\Z)|'(?:[^'\\]|\\.|'')*+'"),
-    _tokens(r"'(?:[^']|'')*+'"),
+    _tokens(r"'\\'(?=[\s,;)|]|\Z)|'(?>[^'\\]|\\.|'')*+'"),
+    _tokens(r"'(?>[^']|'')*+'"),
 )
 _KEY_BEFORE = re.compile(r"""(?<![\w.-])([\w.-]++)["'`]?(?:\s*+(?:=>|:=|=)\s*+|\s++)[NE]?\Z""")
 _COMMENT = re.compile(r"--.*")

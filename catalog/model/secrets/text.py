@@ -17,8 +17,8 @@ from catalog.model.secrets.signs import (
     may_hold_secret,
 )
 
-_URL = re.compile(r"""://(?:(?!://)[^\s"'<>`])++""")
-_WHOLE_URL = re.compile(r"://(?:(?!://).)++", re.DOTALL)
+_URL = re.compile(r"""://(?>(?!://)[^\s"'<>`])++""")
+_WHOLE_URL = re.compile(r"://(?>(?!://).)++", re.DOTALL)
 _PASSWORD_START = re.compile(r"://[^/?;:\[]*+:(?!\d*+[/?;,])")
 _MASKED_LOGIN = re.compile(rf"(?<=://)(?:[^/:]*+:)?{re.escape(MASK)}@")
 _PARAMETERS = re.compile(r"[?;]|$")
@@ -29,19 +29,19 @@ _TOKEN = re.compile(
     r"(?<=[Bb]earer )(?=[A-Za-z]*+[\d._~+/=-][\w.~+/=-]|[A-Za-z]{20})[\w.~+/=-]{6,}+"
     rf"|{AWS_KEY_ID}|\b(?:gh[pousr]_|github_pat_|xox[abprs]-)[\w-]{{20,}}+|{TOKEN_SHAPE.pattern}"
     r"|(?<![\w.-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+|(?<=hooks\.slack\.com/services/)[\w/]++"
-    r"|(?<=PRIVATE KEY-----)(?:[A-Za-z0-9+/=\s\\]|-(?!-))++"
+    r"|(?<=PRIVATE KEY-----)(?>[A-Za-z0-9+/=\s\\]|-(?!-))++"
 )
 _HINTED_KEY = re.compile(
     rf"(?i)(?<![\w./-])(?=[\w.-]*?(?:{'|'.join(KEY_HINTS)}))([\w.-]++)"
     r"""(\\*+["']{0,2}+)([ \t]*+(?:=>|:=|=(?!=)|:)[ \t]*+|[ \t]++)"""
 )
 _QUOTED = re.compile(
-    r"""(\\++")(?:[^\\\n]|\\++(?!"))*+|(")(?:[^"\\\n]|\\.)*+|('')(?=\w)[^'\n]*+|(')(?:[^'\\\n]|\\.|'')*+"""
+    r"""(\\++")(?>[^\\\n]|\\++(?!"))*+|(")(?>[^"\\\n]|\\.)*+|('')(?=\w)[^'\n]*+|(')(?>[^'\\\n]|\\.|'')*+"""
 )
 _BARE = re.compile(r"""\{[^{}\n"']*+\}|(?:(?:Basic|Bearer|Token) )?[^\s&;"'(\[{][^\s&;"']*+""")
 _STRING = re.compile(r"""'[^'\n]*+'|"[^"\n]*+["]""")
 _ARGUMENTS = rf"""{_STRING.pattern}|[^()'"]++"""
-_CIPHER_CALL = re.compile(rf"(?i)\b(?:{CIPHER}|hmac\.new)\((?:{_ARGUMENTS}|\((?:{_ARGUMENTS})*+\))*+")
+_CIPHER_CALL = re.compile(rf"(?i)\b(?:{CIPHER}|hmac\.new)\((?>{_ARGUMENTS}|\((?>{_ARGUMENTS})*+\))*+")
 _IDENTIFIED = re.compile(rf"""(?i)({IDENTIFIED_BY})('[^'\n]*+'|"[^"\n]*+")""")
 
 
