@@ -6,12 +6,10 @@ import tempfile
 from pathlib import Path
 
 from alembic import command
-from sqlalchemy import Connection, NullPool
-from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy import Connection
 
-from catalog.store.database import connect
 from catalog.store.embedded import embedded_postgres
-from catalog.store.migrate import alembic_config, revisions
+from catalog.store.migrate import alembic_config, alembic_engine, revisions
 
 
 def write_revision(connection: Connection, message: str) -> None:
@@ -21,10 +19,7 @@ def write_revision(connection: Connection, message: str) -> None:
 
 
 async def draft(url: str, message: str) -> None:
-    engine = create_async_engine(
-        "postgresql+asyncpg://", async_creator=lambda: connect(url), poolclass=NullPool
-    )
-    async with engine.begin() as connection:
+    async with alembic_engine(url).begin() as connection:
         await connection.run_sync(write_revision, message)
 
 

@@ -24,6 +24,7 @@ from catalog.model.namespaces import normalise_namespace
 from catalog.model.records import Check, Harvest, Item, JobEvent, Measurement, Record, RunUpdate
 from catalog.model.secrets import redact_sql
 from catalog.model.statements import (
+    RENAME,
     Aliases,
     Annotation,
     ColumnFlow,
@@ -184,7 +185,7 @@ class Cleaner:
         """Moving data between a table and its own staging table says nothing about where it came from."""
         sources = [source for source in lineage.sources if not self._is_staging_for(source, {target.id})]
         cleaned = replace(lineage, sources=self._names(sources), flows=self._flows(lineage.flows, target))
-        if is_piece and lineage.operation == "RENAME":
+        if is_piece and lineage.operation == RENAME:
             return None
         if not cleaned.sources and not cleaned.flows and (is_piece or lineage.sources or lineage.flows):
             return None

@@ -29,6 +29,11 @@ class LabelKind(StrEnum):
     TAG = "tag"
     TERM = "term"
 
+    @property
+    def entity_kind(self) -> str:
+        """Its name in the public `EntityKind`."""
+        return "GLOSSARY_TERM" if self is LabelKind.TERM else self.name
+
 
 class DatasetName(Struct, frozen=True, order=True, array_like=True, tag="dataset"):
     namespace: str

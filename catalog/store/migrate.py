@@ -12,6 +12,7 @@ from catalog.store.database import WRITER_LOCK, connect
 if TYPE_CHECKING:
     from alembic.config import Config
     from sqlalchemy import Connection
+    from sqlalchemy.ext.asyncio import AsyncEngine
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the migrations inside the package; a checkout has them beside it.
@@ -54,12 +55,9 @@ async def _check_server(connection: "asyncpg.Connection[asyncpg.Record]") -> Non
 
 async def _upgrade(url: str) -> None:
     from alembic import command
-    from sqlalchemy import NullPool, exc, text
-    from sqlalchemy.ext.asyncio import create_async_engine
+    from sqlalchemy import exc, text
 
-    engine = create_async_engine(
-        "postgresql+asyncpg://", async_creator=lambda: connect(url), poolclass=NullPool
-    )
+    engine = alembic_engine(url)
     try:
         async with engine.begin() as connection:
             # Whoever comes second waits here, then finds nothing left to do.
@@ -69,6 +67,15 @@ async def _upgrade(url: str) -> None:
         raise CatalogError(f"cannot set up the database, which is unchanged: {error.orig}") from None
     finally:
         await engine.dispose()
+
+
+def alembic_engine(url: str) -> "AsyncEngine":
+    from sqlalchemy import NullPool
+    from sqlalchemy.ext.asyncio import create_async_engine
+
+    return create_async_engine(
+        "postgresql+asyncpg://", async_creator=lambda: connect(url), poolclass=NullPool
+    )
 
 
 def alembic_config(connection: "Connection") -> "Config":

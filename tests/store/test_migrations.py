@@ -2,24 +2,18 @@ import asyncio
 
 import pytest
 from alembic import command
-from sqlalchemy import NullPool
-from sqlalchemy.ext.asyncio import create_async_engine
 
 from catalog.model.errors import CatalogError
 from catalog.model.ids import digest
 from catalog.model.names import DatasetName, JobName, LabelKind, LabelName, RunName
 from catalog.model.statements import ColumnFlow, Lineage, Speaker
-from catalog.store.database import connect
-from catalog.store.migrate import alembic_config, migrate, revisions
+from catalog.store.migrate import alembic_config, alembic_engine, migrate, revisions
 from tests.postgres import run_sql
 
 
 def test_migrations_match_the_models(database_url):
     async def check():
-        engine = create_async_engine(
-            "postgresql+asyncpg://", async_creator=lambda: connect(database_url), poolclass=NullPool
-        )
-        async with engine.begin() as connection:
+        async with alembic_engine(database_url).begin() as connection:
             await connection.run_sync(lambda sync: command.check(alembic_config(sync)))
 
     asyncio.run(check())

@@ -15,13 +15,13 @@ from catalog.store.reads.audit import versions
 from catalog.store.reads.columns import ColumnRecord
 from catalog.store.reads.cursors import pack, unpack
 from catalog.store.reads.datasets import DatasetRecord
+from catalog.store.reads.entities import FINDERS
 from catalog.store.reads.jobs import JobRecord, load_jobs
 from catalog.store.reads.labels import LabelRecord, find_label
 from catalog.store.reads.runs import RunRecord
 from catalog.store.reads.snapshot import Snapshot
 
 _KINDS = {ColumnRecord: "column", JobRecord: "job"}
-_FINDERS = {"dataset": refs.find_dataset, "column": refs.find_column, "job": refs.find_job}
 
 
 async def _ids(snapshot: Snapshot, records: list[Any]) -> list[str]:
@@ -59,8 +59,8 @@ async def find_node(
     snapshot = info.context.snapshot
     kind, name, job, as_of = unpack(id, (str, str, str, datetime | None)) or ("", "", "", None)
     at = as_of or PRESENT
-    if kind in _FINDERS:
-        return await _FINDERS[kind](snapshot, name, at)
+    if kind in FINDERS:
+        return await FINDERS[kind](snapshot, name, at)
     if kind == "run":
         return await refs.find_run(snapshot, name, job, at)
     if kind in list(LabelKind):

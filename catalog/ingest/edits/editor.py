@@ -40,7 +40,6 @@ from catalog.store.writes.audit import AuditRow, last_entry, save_audit
 from catalog.store.writes.joins import only_given_by_prefix
 from catalog.store.writes.sightings import load_sightings
 
-_LABEL_ENTITY_KINDS = {LabelKind.OWNER: "OWNER", LabelKind.TAG: "TAG", LabelKind.TERM: "GLOSSARY_TERM"}
 _ENTITY_KINDS = {DatasetRecord: "DATASET", ColumnRecord: "COLUMN", JobRecord: "JOB"}
 
 
@@ -214,4 +213,4 @@ def _entity_kind(entity: Entity | DatasetName) -> str:
         return "DATASET"
     if isinstance(entity, DatasetRecord | ColumnRecord | JobRecord):
         return _ENTITY_KINDS[type(entity)]
-    return _LABEL_ENTITY_KINDS[LabelKind(entity.kind)]
+    return LabelKind(entity.kind).entity_kind

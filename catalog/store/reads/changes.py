@@ -18,7 +18,6 @@ from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import Parameters
 
 _ORDER = Order("changes", {"c.id": int})
-_LABEL_KINDS = {LabelKind.OWNER: "OWNER", LabelKind.TAG: "TAG", LabelKind.TERM: "GLOSSARY_TERM"}
 
 
 @dataclass(slots=True)
@@ -35,7 +34,7 @@ def _change(row: Record, _: datetime) -> ChangeRecord:
     at, entity_id, subject_kind, namespace, name, kinds = row[:6]
     if subject_kind == "label":
         label = LabelName(LabelKind(namespace), name)
-        return ChangeRecord(at, entity_id, _LABEL_KINDS[label.kind], label.urn, kinds)
+        return ChangeRecord(at, entity_id, label.kind.entity_kind, label.urn, kinds)
     named = DatasetName if subject_kind == "dataset" else JobName
     return ChangeRecord(at, entity_id, subject_kind.upper(), named(namespace, name).urn, kinds)
 
@@ -44,7 +43,7 @@ def feed(entity_kinds: Sequence[str] | None) -> Listing[ChangeRecord]:
     parameters = Parameters()
     condition = "true"
     if entity_kinds is not None:
-        labels = {public: kind.value for kind, public in _LABEL_KINDS.items()}
+        labels = {kind.entity_kind: kind.value for kind in LabelKind}
         wanted = parameters.add([labels.get(kind, kind.lower()) for kind in entity_kinds])
         condition = (
             f"CASE c.subject_kind WHEN 'label' THEN c.namespace ELSE c.subject_kind END = ANY({wanted})"

@@ -15,13 +15,13 @@ from catalog.store.reads.labels import LabelRecord, Subject, load_labels
 from catalog.store.reads.refs import Rank
 from catalog.store.reads.snapshot import Snapshot
 
-_FINDERS = {"dataset": refs.find_dataset, "column": refs.find_column, "job": refs.find_job}
+FINDERS = {"dataset": refs.find_dataset, "column": refs.find_column, "job": refs.find_job}
 _LOADERS: dict[type, Callable[[Snapshot, Collection[int], datetime], Awaitable[Mapping[int, Entity]]]] = {
     ColumnRecord: load_columns,
     JobRecord: load_jobs,
     LabelRecord: load_labels,
 }
-SUBJECT_KINDS = tuple(_FINDERS)
+SUBJECT_KINDS = tuple(FINDERS)
 
 
 async def find_subject(
@@ -34,7 +34,7 @@ async def find_subject(
     tied: list[str] = []
     for kind in (each for each in by_urn or kinds if each in kinds):
         try:
-            if match := await _FINDERS[kind](snapshot, ref, at):
+            if match := await FINDERS[kind](snapshot, ref, at):
                 found.append(match)
         except AmbiguousRef as error:
             if kind == "dataset":

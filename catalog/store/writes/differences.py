@@ -46,15 +46,11 @@ def _columns(kind: type[Row]) -> str:
     return ", ".join(f'"{name}"' for name in kind._fields)
 
 
-def _row(kind: type[Row], record: Iterable[Any]) -> Row:
-    return kind._make(record)
-
-
 async def stored_rows(connection: Connection, kind: type[Row], owner_ids: Collection[int]) -> list[Row]:
     if not owner_ids:
         return []
     query = f"SELECT {_columns(kind)} FROM {TABLES[kind]} WHERE {kind._fields[0]} = ANY($1)"
-    return [_row(kind, record) for record in await connection.fetch(query, list(owner_ids))]
+    return [kind._make(record) for record in await connection.fetch(query, list(owner_ids))]
 
 
 async def replace_rows(
@@ -78,7 +74,7 @@ async def replace_rows(
             *zip(*stale, strict=True),
         )
     await copy(connection, table, (*kind._fields, "digest"), [(*row, key[1]) for key, row in by_key.items()])
-    return Difference(list(by_key.values()), [_row(kind, record) for record in removed])
+    return Difference(list(by_key.values()), [kind._make(record) for record in removed])
 
 
 async def copy(
