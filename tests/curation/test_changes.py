@@ -58,3 +58,12 @@ def test_polling_beside_writers_misses_nothing(catalog):
     while page := poller.poll(first=5):
         seen |= page.keys()
     assert seen == {"hub", *(f"t{number}" for number in range(24))}
+
+
+def test_an_owner_found_to_be_older_is_no_change(catalog):
+    owned = dataset("t", ownership={"owners": [{"name": "red"}]})
+    catalog.submit(event(day(2), ["a"], [owned]))
+    poller = Poller(catalog)
+    assert "ASSIGNMENTS" in poller.poll()["t"]
+    catalog.submit(event(day(1), ["a"], [owned]))
+    assert poller.poll() == {}

@@ -67,4 +67,4 @@ def _holding(some_rows: Iterable[Any]) -> dict[int, list[Any]]:
 
 
 def _facts(some_rows: list[Any]) -> set[int]:
-    return {digest(*row[:-2]) for row in some_rows}
+    return {digest(row._replace(valid_from=None)) for row in some_rows}
