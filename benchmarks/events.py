@@ -33,8 +33,12 @@ def history(warehouse: Warehouse, end: datetime) -> Iterator[bytes]:
 
 
 def runs(tables: list[Table], first: datetime, count: int = 1) -> Iterator[bytes]:
-    """Each job runs `count` times, a minute apart."""
-    return (event(table, first + timedelta(minutes=n)) for n in range(count) for table in tables)
+    """Each job runs `count` times, a minute apart, and a moment after the job before it."""
+    return (
+        event(table, first + timedelta(minutes=run, milliseconds=place))
+        for run in range(count)
+        for place, table in enumerate(tables)
+    )
 
 
 def batches(events: Iterable[bytes]) -> Iterator[bytes]:

@@ -165,12 +165,11 @@ async def _write_datasets(write: Write, ids: set[int], folded: Sequence[FoldedDa
     write.count(datasets, "datasets", lambda row: row.id)
     write.count(column_states, "columns", lambda row: row.column_id)
     write.announce("dataset", datasets, states, column_states, assignments)
-    others: list[Difference[Any]] = [states, columns, versions, assignments]
-    for difference in others:
+    uncounted: list[Difference[Any]] = [states, columns, versions, assignments]
+    for difference in uncounted:
         write.count(difference)
-    others += [datasets, column_states]
-    write.datasets_to_index.update(row[0] for difference in others for row in difference.both())
-    write.labels_to_index.update(row.label_id for row in assignments.both())
+    with_texts: list[Difference[Any]] = [datasets, states, columns, column_states]
+    write.datasets_to_index.update(row[0] for difference in with_texts for row in difference.both())
     write.to_score.update(row.dataset_id for row in states.both())
     _note_schema_changes(write, versions, folded)
 

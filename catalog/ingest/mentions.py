@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from catalog.ingest.pending import Write
 from catalog.model.fold import rows
-from catalog.store.writes.dependents import all_column_mentions, refresh_mention_times
+from catalog.store.writes.dependents import all_column_mentions, refresh_mention_times, with_unknown_columns
 from catalog.store.writes.differences import Difference, replace_rows, stored_rows
 
 _Earliest = dict[tuple[int, bool], rows.ColumnMention]
@@ -16,7 +16,7 @@ _Earliest = dict[tuple[int, bool], rows.ColumnMention]
 async def update_mentions(
     write: Write, edges: Difference[rows.Edge], claims: Difference[rows.ColumnClaim]
 ) -> set[int]:
-    """Returns the datasets whose mentions changed."""
+    """Returns the datasets that must be folded again."""
     moved = await refresh_mention_times(write.connection, {edge.source_id for edge in edges.both()})
     sources = {claim.source_dataset_id for claim in claims.both()}
     stored = _earliest(await stored_rows(write.connection, rows.ColumnMention, sources))
@@ -35,18 +35,23 @@ async def update_mentions(
         each for each in _earliest([*stored.values(), *added.values()]).values() if each.dataset_id in earlier
     ]
     wanted += await all_column_mentions(write.connection, lost)
-    return moved | await _save(write, earlier | lost, wanted)
+    difference = await _save(write, earlier | lost, wanted)
+    changed = {mention.dataset_id for mention in difference.both()}
+    return moved | (changed & lost) | await with_unknown_columns(write.connection, difference.added)
 
 
 async def recount_mentions(write: Write, dataset_ids: Collection[int]) -> set[int]:
     moved = await refresh_mention_times(write.connection, dataset_ids)
-    return moved | await _save(write, dataset_ids, await all_column_mentions(write.connection, dataset_ids))
+    difference = await _save(write, dataset_ids, await all_column_mentions(write.connection, dataset_ids))
+    return moved | {mention.dataset_id for mention in difference.both()}
 
 
-async def _save(write: Write, dataset_ids: Collection[int], mentions: list[rows.ColumnMention]) -> set[int]:
+async def _save(
+    write: Write, dataset_ids: Collection[int], mentions: list[rows.ColumnMention]
+) -> Difference[rows.ColumnMention]:
     difference = await replace_rows(write.connection, rows.ColumnMention, dataset_ids, mentions)
     write.count(difference)
-    return {mention.dataset_id for mention in difference.both()}
+    return difference
 
 
 def _mention(claim: rows.ColumnClaim) -> rows.ColumnMention:

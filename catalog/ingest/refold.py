@@ -64,8 +64,5 @@ async def _refold_jobs(write: Write) -> None:
     write.count(states)
     write.count(links)
     write.count(assignments)
-    write.jobs_to_index.update(
-        [row.job_id for row in states.both()], [row.holder_id for row in assignments.both()]
-    )
-    write.labels_to_index.update(row.label_id for row in assignments.both())
+    write.jobs_to_index.update(row.job_id for row in states.both())
     write.to_score.update(link.other_id for link in links.both() if link.role == "output")

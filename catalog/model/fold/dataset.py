@@ -1,5 +1,6 @@
 """Everything about one dataset but its edges: its states, columns and assignments."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -60,7 +61,7 @@ def fold_dataset(given: DatasetInput, lineage: FoldedLineage, redirects: Redirec
     )
     column_states = _column_states(name, schema, notes)
     # Column states are swept only so that a change of type or description counts as an update.
-    retouched = [Span(None, state.valid_from, state.valid_to) for state in column_states]
+    retouched = [Span(None, *times) for times in {(each.valid_from, each.valid_to) for each in column_states}]
     spans: list[Span[Any]] = [*lineage.spans, *notes, *drops, *present, *retouched]
     return FoldedDataset(
         datasets=[
@@ -88,9 +89,12 @@ def fold_dataset(given: DatasetInput, lineage: FoldedLineage, redirects: Redirec
 
 
 def _own_mentions(lineage: FoldedLineage, notes: Iterable[Span[Noted]]) -> Iterator[Mention]:
-    for (_, speaker, claimed), start, _ in lineage.spans:
-        if isinstance(claimed, Flow | Constant) and claimed.target_name is not None:
-            yield Mention(start, claimed.target_name, speaker.evidence is Evidence.PARSED)
+    written = {
+        (start, claimed.target_name, speaker.evidence is Evidence.PARSED)
+        for (_, speaker, claimed), start, _ in lineage.spans
+        if isinstance(claimed, Flow | Constant) and claimed.target_name is not None
+    }
+    yield from map(Mention._make, written)
     for noted, start, _ in notes:
         if noted.entry.column is not None:
             yield Mention(start, noted.entry.column, parsed=False)
@@ -126,12 +130,15 @@ def _states(name: DatasetName, spans: Sequence[Span[Any]], first: datetime) -> l
 
 
 def _state(name: DatasetName, at: datetime, active: Sequence[Span[Any]]) -> rows.DatasetState:
-    details = Details(span for span in active if isinstance(span.fact, Noted))
-    columns = [span.fact for span in active if isinstance(span.fact, KnownColumn)]
-    claims = [span.fact for span in active if isinstance(span.fact, Spoken)]
+    by_type: defaultdict[type, list[Span[Any]]] = defaultdict(list)
+    for span in active:
+        by_type[type(span.fact)].append(span)
+    details = Details(by_type[Noted])
+    columns = [span.fact for span in by_type[KnownColumn]]
+    claims = [span.fact for span in by_type[Spoken]]
     is_deprecated = details.value(Topic.DEPRECATED) == "true"
     successor = parse_dataset_urn(details.value(Topic.SUCCESSOR) or "")
-    if any(isinstance(span.fact, Dropped) for span in active):
+    if by_type[Dropped]:
         status = Status.DROPPED
     else:
         status = Status.DEPRECATED if is_deprecated else Status.ACTIVE

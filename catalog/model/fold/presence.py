@@ -6,10 +6,12 @@ from typing import NamedTuple, cast
 
 from catalog.model.fold.replay import Rest, Sighting, of_type, replay
 from catalog.model.fold.spans import Span, spans_of
+from catalog.model.ids import digest
 from catalog.model.statements import Evidence, Existence, Presence, Statement
 
 # A drop and a create at one instant leave the dataset there.
 _ORDER = (Existence.RETRACTED, Existence.USED, Existence.DROPPED, Existence.EXISTS, Existence.UNLISTED)
+_USED_ID = digest(Presence(Existence.USED))
 
 
 class _State(NamedTuple):
@@ -25,7 +27,14 @@ class Dropped(NamedTuple):
 
 
 def fold_presence(sightings: Sequence[Sighting]) -> tuple[list[Span[Dropped]], dict[int, Rest]]:
-    history, rests = replay(of_type(sightings, Presence), _State(), _step, _rank)
+    own = of_type(sightings, Presence)
+    history, rests = replay(own, _State(), _step, _rank)
+    if history and not (state := history[-1][1]).unlisted:
+        # A witness's first read of a dataset that it wrote needs no fold either.
+        for seen in own:
+            idle = rests[seen.scope_id].adding
+            if seen.speaker_id in state.witnesses and _USED_ID not in idle:
+                idle.append(_USED_ID)
     gone = ((at, [Dropped()] if state.dropped_by or state.unlisted else []) for at, state in history)
     return spans_of(gone), rests
 

@@ -107,17 +107,35 @@ async def renamed_to(connection: Connection, dataset_ids: Collection[int]) -> se
 
 
 async def refresh_mention_times(connection: Connection, dataset_ids: Collection[int]) -> set[int]:
-    """Returns the datasets whose first use as a source has moved."""
+    """Record each one's first use as a source. Returns those whose beginning that may move."""
     return await _ids(
         connection,
         """
-        UPDATE dataset_names n SET mentioned_at = (SELECT min(valid_from) FROM edges WHERE source_id = n.id)
-        WHERE id = ANY($1)
-          AND mentioned_at IS DISTINCT FROM (SELECT min(valid_from) FROM edges WHERE source_id = n.id)
-        RETURNING id
+        WITH moved AS (
+            UPDATE dataset_names n SET mentioned_at = first.at
+            FROM dataset_names old,
+            LATERAL (SELECT min(valid_from) AS at FROM edges WHERE source_id = old.id) first
+            WHERE n.id = ANY($1) AND old.id = ANY($1) AND n.id = old.id
+              AND old.mentioned_at IS DISTINCT FROM first.at
+            RETURNING n.id, least(old.mentioned_at, first.at) AS at
+        )
+        SELECT id FROM moved
+        WHERE (SELECT true FROM dataset_states WHERE dataset_id = id AND valid_from < at LIMIT 1) IS NULL
         """,
         dataset_ids,
     )
+
+
+async def with_unknown_columns(connection: Connection, mentions: Collection[rows.ColumnMention]) -> set[int]:
+    """The datasets where a mentioned column has not been there, unchanged, since before the mention."""
+    if not mentions:
+        return set()
+    found = await connection.fetch(
+        "SELECT column_id, valid_from FROM column_states WHERE dataset_id = ANY($1) AND valid_to IS NULL",
+        list({mention.dataset_id for mention in mentions}),
+    )
+    since = {row[0]: row[1] for row in found}
+    return {each.dataset_id for each in mentions if since.get(each.column_id, each.at) >= each.at}
 
 
 async def all_column_mentions(

@@ -235,8 +235,19 @@ async def save_rests(connection: Connection, scopes: Mapping[int, Scope], rests:
     for scope in scopes.values():
         rest: tuple[datetime | None, list[int], list[int]] = rests.get(scope.id, (None, [], []))
         if rest != (scope.settled_at, scope.idle_adding, scope.idle_replacing):
-            updates.append((scope.id, *rest))
+            updates.append((scope.id, rest[0], _array(rest[1]), _array(rest[2])))
     if updates:
-        await connection.executemany(
-            "UPDATE scopes SET settled_at = $2, idle_adding = $3, idle_replacing = $4 WHERE id = $1", updates
+        await connection.execute(
+            """
+            UPDATE scopes
+            SET settled_at = rest.at, idle_adding = adding::bigint[], idle_replacing = replacing::bigint[]
+            FROM unnest($1::bigint[], $2::timestamptz[], $3::text[], $4::text[]) rest (id, at, adding, replacing)
+            WHERE scopes.id = ANY($1) AND scopes.id = rest.id
+            """,
+            *zip(*updates, strict=True),
         )
+
+
+def _array(ids: Iterable[int]) -> str:
+    """As text, because Postgres has no arrays of arrays of different lengths."""
+    return "{" + ",".join(map(str, ids)) + "}"
