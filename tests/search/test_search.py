@@ -193,6 +193,32 @@ def test_a_short_first_page_is_the_start_of_the_whole_ranking(catalog):
         assert page["pageInfo"]["hasNextPage"]
 
 
+@pytest.mark.parametrize("query", ["orders", "ordrs", "ord", "open orders", "opne ordrs", "finance orders"])
+def test_a_page_that_reads_few_matches_is_the_same_as_one_that_reads_all(catalog, query):
+    repeated = ("orders", "open_orders")
+    declare(
+        catalog,
+        *(
+            {"name": f"s{n}.{name}", "owners": ["finance"]}
+            for n in range(4)
+            for name in ("orders", "open_orders")
+        ),
+        {"name": "orders_orders", "description": "Open orders", "columns": ["orders", "open_orders"]},
+        {"name": "orders.open", "tags": ["orders"]},
+        {"name": "late_open_orders", "upstream": ["s2.orders"]},
+        {"name": "ledger", "description": "Orders that are open", "columns": ["order_id"]},
+    )
+    whole = search(catalog, query)["nodes"]
+    assert len(whole) > 5
+    only_a_page = """query ($query: String!, $first: Int) {
+      search(query: $query, first: $first) {
+        nodes { score kind urn name matches { field text } entity { __typename } }
+      }
+    }"""
+    for first in range(1, len(whole) + 1):
+        assert catalog.query(only_a_page, query=query, first=first)["search"]["nodes"] == whole[:first]
+
+
 def test_a_prefix_finds_every_word_that_it_starts(catalog):
     few = ["ledger", "ledgerline", "ledger" + "entry" * 6]
     many = [f"trans{a}{b}" for a in "abcdefg" for b in "vwxyz"]

@@ -21,9 +21,9 @@ from catalog.api.graphql.fields import Parents, batched, derived, loaded, plain,
 from catalog.api.graphql.filters import DatasetFilter, dataset_filter
 from catalog.api.graphql.labels import Entity
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.search import find
 from catalog.store.search.facets import Count, dataset_facets, most_first
-from catalog.store.search.paging import HitPager
+from catalog.store.search.find import Search
+from catalog.store.search.paging import HitPager, matches_of
 from catalog.store.search.reading import MAX_QUERY_LENGTH
 from catalog.store.search.texts import Field, Kind
 
@@ -61,14 +61,12 @@ def _kinds(records: Parents) -> Any:
 
 @strawberry.type(description="Something that a search found.")
 class SearchHit:
-    score: float = derived(
-        "hit.score", "How well it matches, from 0 to 1. Only for comparing within a search."
-    )
+    score: float = plain("How well it matches, from 0 to 1. Only for comparing within a search.")
     kind: EntityKind = batched(_kinds, "What it is.")
     urn: str = plain("Its URN. For an owner, tag or term: `urn:owner:NAME`, `urn:tag:NAME`, `urn:term:NAME`.")
     name: str = derived("entity.name", "Its name.")
     entity: Entity = plain("The thing itself.")
-    matches: list[SearchMatch] = derived("hit.matches", "What matched, best first.")
+    matches: list[SearchMatch] = loaded(matches_of, "What matched, best first.")
 
 
 @strawberry.type(description="How many hits have a value.")
@@ -103,15 +101,19 @@ async def _facets(snapshot: Snapshot, requests: Sequence[PageRequest]) -> list[d
     return [
         await dataset_facets(snapshot, hits)
         | {"entity_kind": most_first(Counter(_ENTITY_KINDS[hit.kind] for hit in hits))}
-        for hits in (request.parent.hits for request in requests)
+        for hits in [await request.parent.all_hits(snapshot) for request in requests]
     ]
+
+
+async def _truncated(snapshot: Snapshot, requests: Sequence[PageRequest]) -> list[bool]:
+    return [await request.parent.is_truncated(snapshot) for request in requests]
 
 
 @strawberry.type(name="SearchConnection", description="One page of a search's hits, best first.")
 class SearchConnection(Connection[SearchHit]):
     facets: SearchFacets = loaded(_facets, "Counts to narrow the search by.")
-    truncated: bool = derived(
-        "parent.truncated",
+    truncated: bool = loaded(
+        _truncated,
         "True if there may be more matches than were read. `totalCount` and `facets` count only those read.",
     )
 
@@ -134,7 +136,7 @@ async def _search(
     request = top_level(HitPager(), first, after)
     named = {EntityKind(kind).name for kind in (EntityKind if kinds is None else kinds)}
     wanted = [kind for kind, name in _ENTITY_KINDS.items() if name in named]
-    request.parent = await find.search(info.context.snapshot, query, wanted, dataset_filter(filter))
+    request.parent = await Search.of(info.context.snapshot, query, wanted, dataset_filter(filter))
     return request
 
 

@@ -138,14 +138,11 @@ def _state(name: DatasetName, at: datetime, active: Sequence[Span[Any]]) -> rows
     claims = [span.fact for span in by_type[Spoken]]
     is_deprecated = details.value(Topic.DEPRECATED) == "true"
     successor = parse_dataset_urn(details.value(Topic.SUCCESSOR) or "")
-    if by_type[Dropped]:
-        status = Status.DROPPED
-    else:
-        status = Status.DEPRECATED if is_deprecated else Status.ACTIVE
+    status = Status.DEPRECATED if is_deprecated else Status.ACTIVE
     return rows.DatasetState(
         name.id,
         details.value(Topic.KIND) or _likely_kind(name, has_columns=bool(columns)),
-        status,
+        Status.DROPPED if by_type[Dropped] else status,
         details.value(Topic.DISPLAY_NAME),
         details.value(Topic.DESCRIPTION),
         details.value(Topic.URL),

@@ -1,9 +1,10 @@
 """A search, from the query to its hits."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cache, partial
-from typing import NamedTuple
+from statistics import fmean
+from typing import NamedTuple, Self
 
 from catalog.model.times import PRESENT
 from catalog.store.reads.filters import DatasetFilter
@@ -12,8 +13,17 @@ from catalog.store.reads.snapshot import Snapshot
 from catalog.store.search import probes
 from catalog.store.search.hits import Hit, Hits, credits
 from catalog.store.search.lanes import Candidate, Catch, Lane, Scope, read_lanes, read_lookalikes
+from catalog.store.search.ranking import contenders
 from catalog.store.search.reading import LIKELY, LONG_SHOT, Reading, read_query
-from catalog.store.search.scoring import SAME_LETTERS, match_name, score_lookalike, score_name
+from catalog.store.search.scoring import (
+    FULL_NAME,
+    NOT_BY_NAME,
+    PART_OF_A_NAME,
+    SAME_LETTERS,
+    match_name,
+    score_lookalike,
+    score_name,
+)
 from catalog.store.search.spread import add_spread_hits
 from catalog.store.search.texts import LABEL_KINDS, SHELVES, Field, Kind, Shelf, Text
 from catalog.store.search.vocabulary import present_vocabulary
@@ -24,35 +34,93 @@ BUDGET = 1400
 MAX_LOOKALIKES = 50
 
 
-class Results(NamedTuple):
-    # In no order.
-    hits: list[Hit]
-    labels: dict[int, LabelRecord]
-    truncated: bool
+class _Tier(NamedTuple):
+    lanes: list[Lane]
+    # No match in these lanes scores more.
+    ceiling: float
 
 
-async def search(snapshot: Snapshot, query: str, kinds: Collection[Kind], datasets: DatasetFilter) -> Results:
-    reading, scope = read_query(query, await present_vocabulary(snapshot)), _scope(kinds, datasets)
-    if not reading.terms or not scope.kinds:
-        return Results([], {}, truncated=False)
-    hits = Hits()
-    lanes = list(_lanes(reading, scope))
-    limit = BUDGET // len(lanes)
-    catches = await read_lanes(snapshot, lanes, scope, limit=limit, per_text=limit // 2)
-    truncated = _add(hits, catches, scope, partial(_score, cache(partial(score_name, reading))))
-    if not _names_a_dataset(reading, hits):
-        truncated |= await add_spread_hits(snapshot, reading, scope, hits)
-    if not hits and len(key := key_of(reading.words)) >= 3:
-        catch = await read_lookalikes(
-            snapshot, key, scope, limit=MAX_LOOKALIKES, per_text=MAX_LOOKALIKES // 2
+class Search:
+    """Reads the best sorts of match first, and no more of them than it is asked for."""
+
+    def __init__(self, reading: Reading, scope: Scope) -> None:
+        self._reading, self._scope = reading, scope
+        self._unread = _tiers(reading, scope) if reading.terms and scope.kinds else []
+        self._limit = BUDGET // max(sum(len(tier.lanes) for tier in self._unread), 1)
+        self._score_name = cache(partial(score_name, reading))
+        self._hits = Hits()
+        self._truncated = False
+        self.labels: dict[int, LabelRecord] = {}
+
+    @classmethod
+    async def of(
+        cls, snapshot: Snapshot, query: str, kinds: Collection[Kind], datasets: DatasetFilter
+    ) -> Self:
+        return cls(read_query(query, await present_vocabulary(snapshot)), _scope(kinds, datasets))
+
+    async def best_hits(self, snapshot: Snapshot, count: int) -> list[Hit]:
+        """Enough hits that the first `count` of their ranking are the first of all."""
+        while self._unread:
+            await self._read(snapshot, 1)
+            ceiling = round(self._unread[0].ceiling, 3) if self._unread else 0
+            sure = [hit for hit in self._kept() if round(hit.score, 3) > ceiling]
+            chosen, is_enough = contenders(sure, count)
+            if is_enough and not self._may_be_spread(chosen):
+                return chosen
+        return contenders(self._kept(), count)[0]
+
+    async def all_hits(self, snapshot: Snapshot) -> list[Hit]:
+        """In no order. A hit has all its matches only after this."""
+        if self._unread:
+            await self._read(snapshot, len(self._unread))
+        return self._kept()
+
+    async def is_truncated(self, snapshot: Snapshot) -> bool:
+        await self.all_hits(snapshot)
+        return self._truncated
+
+    def _kept(self) -> list[Hit]:
+        """A label that nothing declares or uses is not loaded, and is no hit."""
+        return [hit for hit in self._hits.values() if hit.kind not in LABEL_KINDS or hit.id in self.labels]
+
+    def _may_be_spread(self, hits: Iterable[Hit]) -> bool:
+        return len(self._reading.terms) > 1 and not _names_a_dataset(self._reading, hits)
+
+    async def _read(self, snapshot: Snapshot, tiers: int) -> None:
+        lanes = [(lane, tier.ceiling) for tier in self._unread[:tiers] for lane in tier.lanes]
+        catches = await read_lanes(
+            snapshot, [lane for lane, _ in lanes], self._scope, limit=self._limit, per_text=self._limit // 2
         )
-        truncated |= _add(hits, [catch], scope, lambda candidate: score_lookalike(reading, candidate.text))
-    # A label that nothing declares or uses is not loaded, and is no hit.
-    labels = await load_labels(
-        snapshot, [hit.id for hit in hits.values() if hit.kind in LABEL_KINDS], PRESENT
-    )
-    kept = [hit for hit in hits.values() if hit.kind not in LABEL_KINDS or hit.id in labels]
-    return Results(kept, labels, truncated)
+        for catch, (_, ceiling) in zip(catches, lanes, strict=True):
+            self._add(catch, self._score, ceiling)
+        del self._unread[:tiers]
+        if not self._unread:
+            await self._read_the_rest(snapshot)
+        unknown = [hit.id for hit in self._hits.values() if hit.kind in LABEL_KINDS]
+        self.labels |= await load_labels(snapshot, set(unknown) - self.labels.keys(), PRESENT)
+
+    async def _read_the_rest(self, snapshot: Snapshot) -> None:
+        reading, scope = self._reading, self._scope
+        if self._may_be_spread(self._hits.values()):
+            self._truncated |= await add_spread_hits(snapshot, reading, scope, self._hits)
+        if not self._hits and len(key := key_of(reading.words)) >= 3:
+            catch = await read_lookalikes(
+                snapshot, key, scope, limit=MAX_LOOKALIKES, per_text=MAX_LOOKALIKES // 2
+            )
+            self._add(catch, lambda candidate: score_lookalike(reading, candidate.text))
+
+    def _score(self, candidate: Candidate) -> float:
+        if candidate.text.field != Field.DESCRIPTION:
+            return self._score_name(candidate.text)
+        return LONG_SHOT if candidate.is_long_shot else 1
+
+    def _add(self, catch: Catch, score: Callable[[Candidate], float], ceiling: float = 1) -> None:
+        self._truncated |= catch.truncated
+        for candidate in catch.candidates:
+            scored = score(candidate)
+            for kind, entity_id, match, weight in credits(candidate):
+                if kind in self._scope.kinds:
+                    self._hits.add(kind, entity_id, candidate.holder_id, match, min(weight * scored, ceiling))
 
 
 def _scope(kinds: Collection[Kind], datasets: DatasetFilter) -> Scope:
@@ -62,46 +130,36 @@ def _scope(kinds: Collection[Kind], datasets: DatasetFilter) -> Scope:
     return Scope(frozenset(kinds).intersection(possible), datasets)
 
 
-def _lanes(reading: Reading, scope: Scope) -> Iterator[Lane]:
+def _tiers(reading: Reading, scope: Scope) -> list[_Tier]:
+    """Whole names, then parts of names, then descriptions and what carries a label."""
     typed, corrected = probes.typed_name(reading), probes.corrected_name(reading)
     likely, possible = probes.every_word(reading.terms), probes.every_word(reading.terms, long_shots=True)
     if possible == likely:
         possible = probes.NOTHING
 
-    def lane(shelf: Shelf, *in_order: str) -> Lane:
-        first, second, unless = (probes.on_shelves(probe, shelf) for probe in in_order)
-        return Lane(first, second, unless)
+    def lanes(shelves: Iterable[Shelf], *in_order: str) -> list[Lane]:
+        return [
+            Lane(first, second, unless)
+            for shelf in sorted(shelves)
+            for first, second, unless in [(probes.on_shelves(probe, shelf) for probe in in_order)]
+        ]
 
-    for names in sorted({SHELVES[kind][0] for kind in scope.kinds_read}):
-        yield lane(names, typed, corrected, probes.NOTHING)
-        yield lane(names, likely, possible, f"{typed} | {corrected}")
-    for descriptions in sorted({SHELVES[kind][1] for kind in scope.kinds}):
-        yield lane(descriptions, likely, possible, probes.NOTHING)
+    names = {SHELVES[kind][0] for kind in scope.kinds_read}
+    others = lanes({SHELVES[kind][1] for kind in scope.kinds}, likely, possible, probes.NOTHING)
     if scope.kinds & {Kind.DATASET, Kind.COLUMN, Kind.JOB}:
-        yield lane(Shelf.LABEL_NAMES, typed, likely, probes.NOTHING)._replace(follows_labels=True)
+        (labelled,) = lanes([Shelf.LABEL_NAMES], typed, likely, probes.NOTHING)
+        others.append(labelled._replace(follows_labels=True))
+    in_part = max(PART_OF_A_NAME * fmean(term.best_quality for term in reading.terms), NOT_BY_NAME)
+    return [
+        _Tier(lanes(names, typed, corrected, probes.NOTHING), FULL_NAME),
+        _Tier(lanes(names, likely, possible, f"{typed} | {corrected}"), in_part),
+        _Tier(others, NOT_BY_NAME),
+    ]
 
 
-def _score(of_name: Callable[[Text], float], candidate: Candidate) -> float:
-    if candidate.text.field != Field.DESCRIPTION:
-        return of_name(candidate.text)
-    return LONG_SHOT if candidate.is_long_shot else 1
-
-
-def _add(hits: Hits, catches: list[Catch], scope: Scope, score: Callable[[Candidate], float]) -> bool:
-    """Returns whether a bound left some out."""
-    for catch in catches:
-        for candidate in catch.candidates:
-            for kind, entity_id, match, weight in credits(candidate):
-                if kind in scope.kinds:
-                    hits.add(kind, entity_id, candidate.holder_id, match, weight * score(candidate))
-    return any(catch.truncated for catch in catches)
-
-
-def _names_a_dataset(reading: Reading, hits: Hits) -> bool:
+def _names_a_dataset(reading: Reading, hits: Iterable[Hit]) -> bool:
     """Typos and word order aside. A dot may lead to a column, so then only the very name counts."""
-    best = max(
-        (hit for hit in hits.values() if hit.kind == Kind.DATASET), key=lambda hit: hit.score, default=None
-    )
+    best = max((hit for hit in hits if hit.kind == Kind.DATASET), key=lambda hit: hit.score, default=None)
     if best is None or best.score >= SAME_LETTERS:
         return best is not None
     field, body = best.best_matches[0]

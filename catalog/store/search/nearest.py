@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from catalog.store.reads.filters import DatasetFilter
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.search.find import search
+from catalog.store.search.find import Search
 from catalog.store.search.paging import HitPager
 from catalog.store.search.texts import Kind
 
@@ -13,6 +13,6 @@ _SUGGESTED = 3
 
 async def nearest_urns(snapshot: Snapshot, ref: str, kinds: Collection[str]) -> list[str]:
     name = ref.rpartition(":")[2][-200:]
-    results = await search(snapshot, name, [Kind(kind) for kind in kinds], DatasetFilter())
-    (page,) = await HitPager().pages(snapshot, [results], _SUGGESTED, None)
+    search = await Search.of(snapshot, name, [Kind(kind) for kind in kinds], DatasetFilter())
+    (page,) = await HitPager().pages(snapshot, [search], _SUGGESTED, None)
     return [hit.urn for hit in page.nodes]

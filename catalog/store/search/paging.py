@@ -13,8 +13,9 @@ from catalog.store.reads.jobs import load_jobs
 from catalog.store.reads.labels import LabelRecord, Subject
 from catalog.store.reads.pages import Entry, Page
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.search.find import Results
-from catalog.store.search.ranking import Position, RankedHit, contenders, rank
+from catalog.store.search.find import Search
+from catalog.store.search.hits import Hit, Match
+from catalog.store.search.ranking import Position, rank
 from catalog.store.search.texts import Kind
 
 _LIST_NAME = "search"
@@ -23,7 +24,9 @@ _LOADERS = ((Kind.DATASET, load_datasets), (Kind.COLUMN, load_columns), (Kind.JO
 
 @dataclass(slots=True)
 class HitRecord:
-    hit: RankedHit
+    search: Search
+    hit: Hit
+    score: float
     entity: Subject | LabelRecord
 
     @property
@@ -31,31 +34,40 @@ class HitRecord:
         return self.entity.urn
 
 
+async def matches_of(snapshot: Snapshot, records: Sequence[HitRecord]) -> list[list[Match]]:
+    for search in {record.search for record in records}:
+        await search.all_hits(snapshot)
+    return [record.hit.best_matches for record in records]
+
+
 class HitPager:
-    """Its parents are `Results`."""
+    """Each parent is a `Search`."""
 
     def read_cursor(self, cursor: str) -> tuple[Any, ...]:
         return read_cursor(cursor, _LIST_NAME, list(Position.__annotations__.values()))
 
     async def pages(
-        self, snapshot: Snapshot, parents: Sequence[Results], first: int, after: tuple[Any, ...] | None
+        self, snapshot: Snapshot, parents: Sequence[Search], first: int, after: tuple[Any, ...] | None
     ) -> list[Page[HitRecord]]:
-        return [await _page(snapshot, results, first, after) for results in parents]
+        return [await _page(snapshot, search, first, after) for search in parents]
 
-    async def counts(self, snapshot: Snapshot, parents: Sequence[Results]) -> list[int]:
-        return [len(results.hits) for results in parents]
+    async def counts(self, snapshot: Snapshot, parents: Sequence[Search]) -> list[int]:
+        return [len(await search.all_hits(snapshot)) for search in parents]
 
 
 async def _page(
-    snapshot: Snapshot, results: Results, first: int, after: tuple[Any, ...] | None
+    snapshot: Snapshot, search: Search, first: int, after: tuple[Any, ...] | None
 ) -> Page[HitRecord]:
-    needed = results.hits if after else contenders(results.hits, first + 1)
-    ranked = await rank(snapshot, needed, results.labels)
-    start = bisect_right(ranked, after, key=lambda hit: hit.position) if after else 0
-    hits = ranked[start : start + first]
-    entities: dict[int, Subject | LabelRecord] = dict(results.labels)
+    needed = await search.all_hits(snapshot) if after else await search.best_hits(snapshot, first + 1)
+    ranked = await rank(snapshot, needed, search.labels)
+    start = bisect_right(ranked, after, key=lambda each: each.position) if after else 0
+    shown = ranked[start : start + first]
+    entities: dict[int, Subject | LabelRecord] = dict(search.labels)
     for kind, load in _LOADERS:
-        if ids := [hit.id for hit in hits if hit.kind == kind]:
+        if ids := [each.hit.id for each in shown if each.hit.kind == kind]:
             entities |= await load(snapshot, ids, PRESENT)
-    entries = [Entry(HitRecord(hit, entities[hit.id]), (_LIST_NAME, *hit.position)) for hit in hits]
+    entries = [
+        Entry(HitRecord(search, each.hit, each.score, entities[each.hit.id]), (_LIST_NAME, *each.position))
+        for each in shown
+    ]
     return Page(entries, start + first < len(ranked), after is not None)

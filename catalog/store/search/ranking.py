@@ -37,10 +37,7 @@ class Position(NamedTuple):
 
 @dataclass(slots=True)
 class RankedHit:
-    kind: Kind
-    id: int
-    holder_id: int
-    matches: list[Match]
+    hit: Hit
     position: Position
 
     @property
@@ -51,8 +48,8 @@ class RankedHit:
 _Standing = tuple[int, int, str]
 
 
-def contenders(hits: Collection[Hit], count: int) -> list[Hit]:
-    """Enough of the best matches that the first `count` of their ranking are the first of all."""
+def contenders(hits: Collection[Hit], count: int) -> tuple[list[Hit], bool]:
+    """The best matches, and whether they are enough to fill `count` places that no worse one can take."""
     chosen: list[Hit] = []
     repeats, undiscounted = _Repeats(), 0
     for _, equals in groupby(sorted(hits, key=_negative_score), key=_negative_score):
@@ -61,7 +58,7 @@ def contenders(hits: Collection[Hit], count: int) -> list[Hit]:
         for hit in equals:
             chosen.append(hit)
             undiscounted += not repeats.is_one_too_many(hit.kind, hit.best_matches[0])
-    return chosen
+    return chosen, undiscounted >= count
 
 
 async def rank(
@@ -71,18 +68,15 @@ async def rank(
     standings |= {label.id: (0, 0, sort_key(label.name)) for label in labels.values()}
     ranked = [
         RankedHit(
-            hit.kind,
-            hit.id,
-            hit.holder_id,
-            hit.best_matches,
+            hit,
             Position(_negative_score(hit), _KIND_ORDER[hit.kind], *standings[hit.holder_id], hit.id),
         )
         for hit in hits
     ]
     repeats = _Repeats()
-    for hit in sorted(ranked, key=lambda hit: hit.position):
-        if repeats.is_one_too_many(hit.kind, hit.matches[0]):
-            hit.position = hit.position._replace(negative_score=-round(hit.score * REPEAT_DISCOUNT, 3))
+    for each in sorted(ranked, key=lambda each: each.position):
+        if repeats.is_one_too_many(each.hit.kind, each.hit.best_matches[0]):
+            each.position = each.position._replace(negative_score=-round(each.score * REPEAT_DISCOUNT, 3))
     return sorted(ranked, key=lambda hit: hit.position)
 
 

@@ -48,6 +48,8 @@ class Term:
     completions: tuple[str, ...] = ()
     # All the known words that start with it, unless they are many.
     every_completion: tuple[str, ...] = ()
+    # How well any known word can stand in for it.
+    best_quality: float = TYPED
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,14 @@ def _term(words: list[str], at: int, vocabulary: Vocabulary) -> Term:
     for spelling, quality in sorted(found, key=lambda pair: -pair[1]):
         spellings.setdefault(spelling, quality)
     every_completion = completions if len(completions) <= CLOSE_CANDIDATES else []
-    return Term(word, spellings, is_prefix, tuple(completions[:CANDIDATES]), tuple(every_completion))
+    qualities = [quality for _, quality in found[1:]]
+    qualities += (completion_quality(word, shortest) for shortest in completions[:1])
+    best = TYPED if word in vocabulary else max(qualities, default=TYPED)
+    return Term(word, spellings, is_prefix, tuple(completions[:CANDIDATES]), tuple(every_completion), best)
+
+
+def completion_quality(typed: str, word: str) -> float:
+    return 0.8 + 0.1 * len(typed) / len(word)
 
 
 def _regroupings(words: list[str], at: int, vocabulary: Vocabulary) -> Iterator[tuple[Spelling, float]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from catalog.store.search.reading import LONG_SHOT, Reading, Term
+from catalog.store.search.reading import LONG_SHOT, Reading, Term, completion_quality
 from catalog.store.search.texts import Field, Kind, Text
 from catalog.store.search.words import is_unspaced, key_of, split
 
@@ -13,6 +13,9 @@ from catalog.store.search.words import is_unspaced, key_of, split
 FULL_NAME = 1.0
 EXACT = 0.99
 SAME_LETTERS = 0.97
+# The most for a match on part of a name, before typos count; and on anything that is not the hit's name.
+PART_OF_A_NAME = 0.93
+NOT_BY_NAME = 0.55
 
 FIELD_WEIGHTS = {
     Field.NAME: 1.0,
@@ -116,7 +119,7 @@ def _find(term: Term, words: list[str]) -> tuple[float, tuple[str, ...]]:
             break
     if term.is_prefix and (longer := [word for word in words if word.startswith(term.typed)]):
         word = min(longer, key=len)
-        best = max(best, (0.8 + 0.1 * len(term.typed) / len(word), (word,)))
+        best = max(best, (completion_quality(term.typed, word), (word,)))
     return best
 
 

@@ -241,7 +241,8 @@ async def save_rests(connection: Connection, scopes: Mapping[int, Scope], rests:
             """
             UPDATE scopes
             SET settled_at = rest.at, idle_adding = adding::bigint[], idle_replacing = replacing::bigint[]
-            FROM unnest($1::bigint[], $2::timestamptz[], $3::text[], $4::text[]) rest (id, at, adding, replacing)
+            FROM unnest($1::bigint[], $2::timestamptz[], $3::text[], $4::text[])
+                AS rest (id, at, adding, replacing)
             WHERE scopes.id = ANY($1) AND scopes.id = rest.id
             """,
             *zip(*updates, strict=True),
