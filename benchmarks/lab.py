@@ -17,7 +17,7 @@ import msgspec
 
 from benchmarks import events
 from benchmarks.client import Client, check
-from benchmarks.processes import ROOT, peak_megabytes, serving
+from benchmarks.processes import ROOT, Server, peak_megabytes, serving
 from benchmarks.warehouse import LAYERS, PlantedWarehouse, Table, Warehouse
 from catalog.store.database import Connection, connect
 from catalog.store.embedded import EmbeddedServer
@@ -45,6 +45,7 @@ class Site(NamedTuple):
 
     warehouse: PlantedWarehouse
     client: Client
+    pid: int
     # When its history ends.
     end: datetime
 
@@ -157,15 +158,15 @@ class Lab:
     def _site(self, size: int, url: str, doing: str) -> Site:
         if url not in self._sites:
             loaded = self.load(size)
-            client = self._servers.enter_context(self._serve(url, doing))
+            client, pid = self._servers.enter_context(self._serve(url, doing))
             client.settle()
-            self._sites[url] = Site(loaded.warehouse, client, loaded.end)
+            self._sites[url] = Site(loaded.warehouse, client, pid, loaded.end)
         return self._sites[url]
 
     @contextmanager
-    def _serve(self, url: str, doing: str) -> Iterator[Client]:
+    def _serve(self, url: str, doing: str) -> Iterator[Server]:
         with serving("catalog", "serve", "--port", "0", database_url=url) as server:
-            yield server.client
+            yield server
             self.peaks[doing] = max(self.peaks.get(doing, 0), peak_megabytes(server.pid))
 
     def load(self, size: int) -> Loaded:
@@ -197,7 +198,7 @@ class Lab:
         """Carries on where an interrupted load stopped."""
         size, start = len(warehouse.tables), time.monotonic()
         note(f"Loading {size:,} datasets")
-        with self._serve(url, f"loading {size:,} datasets") as client:
+        with self._serve(url, f"loading {size:,} datasets") as (client, _):
             for batch in islice(
                 events.batches(events.history(warehouse, progress.end)), progress.batches, None
             ):

@@ -44,6 +44,15 @@ def serving(*arguments: str, database_url: str) -> Iterator[Server]:
             yield Server(client, process.pid)
 
 
+def cpu_seconds(pid: int) -> float:
+    """Linux only, and 0 once the process has ended."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except FileNotFoundError:
+        return 0
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def peak_megabytes(pid: int) -> float:
     """Linux only, and 0 once the process has ended. `ru_maxrss` would count the parent's memory too."""
     found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())

@@ -4,14 +4,15 @@ import asyncio
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 
 from benchmarks import rows
 from benchmarks.client import Client, check
 from benchmarks.events import batches, runs
-from benchmarks.lab import Lab
+from benchmarks.lab import Lab, on_database
+from benchmarks.processes import cpu_seconds
 from benchmarks.reads import Side, looking_up, walking
 from benchmarks.rentgen import rentgen
 from benchmarks.results import Row, Times, compare
@@ -57,6 +58,18 @@ def _seconds(client: Client, bodies: Iterable[bytes]) -> float:
     return time.perf_counter() - start
 
 
+@contextmanager
+def _working(lab: Lab, events: int, python: Rate, postgres: Rate) -> Iterator[None]:
+    """Counts the processor time of the server, and of the Postgres processes that it is connected to."""
+    sql = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    backends = [row[0] for row in on_database(lab.copy_url, lambda connection: connection.fetch(sql))]
+    before = {pid: cpu_seconds(pid) for pid in (lab.writable.pid, *backends)}
+    yield
+    spent = {pid: max(cpu_seconds(pid) - seconds, 0) for pid, seconds in before.items()}
+    python.add(events, spent.pop(lab.writable.pid))
+    postgres.add(events, sum(spent.values()))
+
+
 def _check_stored(client: Client, table: Table) -> None:
     found = client.query(_STORED, ref=table.urn)
     edges = [edge["columnEdges"]["totalCount"] for edge in found["upstreamEdges"]["nodes"]]
@@ -72,6 +85,7 @@ def _check_runs(client: Client, table: Table, count: int) -> None:
 def ingest(lab: Lab) -> Iterator[Row]:
     site, python = lab.writable, lab.options.rentgen_python
     batched, single, copied, peer = Rate(), Rate(), Rate(), Rate()
+    in_python, in_postgres = Rate(), Rate()
     asyncio.run(migrate(empty_url := lab.scratch("empty")))
     dumped: dict[str, bytes] = {}
     with rentgen(lab, python) if python else nullcontext() as feed:
@@ -81,7 +95,8 @@ def ingest(lab: Lab) -> Iterator[Row]:
         for _ in range(ROUNDS):
             many, few = lab.new_jobs(lab.options.events), lab.new_jobs(lab.options.events // 5)
             events, since = list(runs(many, site.end)), rows.mark(lab.copy_url)
-            batched.add(len(many), _seconds(site.client, batches(events)))
+            with _working(lab, len(many), in_python, in_postgres):
+                batched.add(len(many), _seconds(site.client, batches(events)))
             dumped = dumped or rows.dump(lab.copy_url, since)
             copied.add(len(many), rows.copy_seconds(empty_url, dumped))
             single.add(len(few), _seconds(site.client, runs(few, site.end)))
@@ -92,6 +107,13 @@ def ingest(lab: Lab) -> Iterator[Row]:
     work = "New events in batches"
     yield batched.against(work, "single events", single, 3)
     yield batched.against(work, "COPY of the same rows", copied, None)
+    for where, rate in (("the server", in_python), ("Postgres", in_postgres)):
+        yield Row(
+            f"Processor time of a new event in {where}",
+            f"{1000 / rate.per_second:.2f} ms",
+            f"all its time: {1000 / batched.per_second:.2f} ms",
+            batched.per_second / rate.per_second,
+        )
     if python:
         yield batched.against(work, "Data.Rentgen", peer, 4)
     else:

@@ -28,7 +28,8 @@ from catalog.model.times import now
 
 _DEMO_PREFIX = "demo_"
 _SHUTDOWN_SECONDS = 10
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# More than a batch of events keeps alive at once: a collection in the middle of one stalls every reader.
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 
 def worker_app() -> Starlette:

@@ -198,11 +198,7 @@ def test_a_page_that_reads_few_matches_is_the_same_as_one_that_reads_all(catalog
     repeated = ("orders", "open_orders")
     declare(
         catalog,
-        *(
-            {"name": f"s{n}.{name}", "owners": ["finance"]}
-            for n in range(4)
-            for name in ("orders", "open_orders")
-        ),
+        *({"name": f"s{n}.{name}", "owners": ["finance"]} for n in range(4) for name in repeated),
         {"name": "orders_orders", "description": "Open orders", "columns": ["orders", "open_orders"]},
         {"name": "orders.open", "tags": ["orders"]},
         {"name": "late_open_orders", "upstream": ["s2.orders"]},

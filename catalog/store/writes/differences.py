@@ -81,7 +81,9 @@ async def copy(
     connection: Connection, table: str, columns: Sequence[str], records: Sequence[Sequence[Any]]
 ) -> None:
     if records:
-        await connection.copy_records_to_table(table, records=records, columns=list(columns))
+        # Given a list, the driver would hold the interpreter, and so every reader, until the last row.
+        one_by_one = (record for record in records)
+        await connection.copy_records_to_table(table, records=one_by_one, columns=list(columns))
 
 
 async def missing_ids(connection: Connection, table: str, ids: Collection[int]) -> set[int]:
