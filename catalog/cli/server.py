@@ -29,7 +29,7 @@ from catalog.model.times import now
 _DEMO_PREFIX = "demo_"
 _SHUTDOWN_SECONDS = 10
 # More than a batch of events keeps alive at once: a collection in the middle of one stalls every reader.
-_OBJECTS_BETWEEN_COLLECTIONS = 300_000
+_OBJECTS_BETWEEN_COLLECTIONS = 120_000
 
 
 def worker_app() -> Starlette:
