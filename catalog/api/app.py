@@ -1,6 +1,6 @@
 """The web application: GraphQL, the routes that take events, and the commands' private routes."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
@@ -40,7 +40,12 @@ class _App(Starlette):
         )
 
 
-def create_app(database_url: str, rules: NameRules | None = None, policy: Policy | None = None) -> Starlette:
+def create_app(
+    database_url: str,
+    rules: NameRules | None = None,
+    policy: Policy | None = None,
+    masking_functions: Collection[str] = (),
+) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         await migrate(database_url)
@@ -48,7 +53,7 @@ def create_app(database_url: str, rules: NameRules | None = None, policy: Policy
             Database.open(database_url) as database,
             # Tokens are read over one more connection, so that slow queries cannot hold up events.
             Database.open(database_url) as token_database,
-            Pipeline.open(database, rules) as pipeline,
+            Pipeline.open(database, rules, masking_functions) as pipeline,
         ):
             app.state.database = database
             app.state.tokens = Tokens(token_database)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from catalog.cli.settings import Setting
 from catalog.model.namespaces import platform_of
 from catalog.model.records import Harvest, Item, Notice, Record, Rejection
 from catalog.model.secrets import redact, redact_sql
@@ -31,9 +32,9 @@ class DryRun:
 
     def _take(self, item: Record | Harvest) -> None:
         self._schemas |= complete_schemas(item.said)
-        scripts = [said.statement for said in item.said if isinstance(said.statement, Sql)]
+        scripts = [(said, said.statement) for said in item.said if isinstance(said.statement, Sql)]
         if scripts and isinstance(item, Harvest):
-            self._scripts += [(item.place, script) for script in scripts]
+            self._scripts += [(item.place_of(said), script) for said, script in scripts]
         elif self._keep:
             self.read += map(_shown, item.said)
             if isinstance(item, Record):
@@ -52,7 +53,8 @@ class DryRun:
 
     def _traced(self, script: Sql) -> Trace:
         dialect = script.dialect or platform_of(script.place.namespace).dialect
-        result = trace(redact_sql(script.text), dialect, self._schemas)
+        masking = Setting.CATALOG_MASKING_FUNCTIONS.words()
+        result = trace(redact_sql(script.text), dialect, self._schemas, masking_functions=masking)
         for target in result.targets:
             if target.columns and target.columns_complete:
                 self._schemas[".".join(target.table)] = [column.name for column in target.columns]

@@ -43,7 +43,8 @@ def database_url() -> Iterator[str]:
 
 
 def configured_app(url: str, policy: Policy | None = None) -> Starlette:
-    return create_app(url, NameRules.load(Setting.CATALOG_NAME_RULES.path()), policy)
+    rules = NameRules.load(Setting.CATALOG_NAME_RULES.path())
+    return create_app(url, rules, policy, Setting.CATALOG_MASKING_FUNCTIONS.words())
 
 
 def _operator() -> Caller:

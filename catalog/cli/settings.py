@@ -11,6 +11,7 @@ class Setting(Enum):
     CATALOG_DATABASE_URL = "The Postgres to use. Unset, an embedded one is started."
     CATALOG_HOME = "The folder of the embedded Postgres."
     CATALOG_NAME_RULES = "A file of rules that rewrite or ignore dataset and job names."
+    CATALOG_MASKING_FUNCTIONS = "Your own SQL functions that hash or mask a value, separated by commas."
     CATALOG_CORS_ORIGINS = "The origins whose pages may call the server, separated by commas."
     CATALOG_WITHHOLD_SQL = "true keeps SQL text and raw events from readers."
     CATALOG_OIDC_ISSUER = "The identity provider whose bearer tokens are accepted."
@@ -22,6 +23,9 @@ class Setting(Enum):
 
     def get(self) -> str | None:
         return os.environ.get(self.name, "").strip() or None
+
+    def words(self) -> list[str]:
+        return (self.get() or "").replace(",", " ").split()
 
     def path(self) -> Path | None:
         text = self.get()

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from catalog.cli.parameters import dialect_option, read_text, text_or_json
+from catalog.cli.settings import Setting
 from catalog.cli.terminal import print_json, say, tell
 from catalog.sources.schema_files import read_schemas
 
@@ -30,7 +31,8 @@ def sql(file: str, dialect: str | None, schema: Path | None, strict: bool, outpu
     from catalog.sql.limits import MAX_CHARACTERS
 
     tables = read_schemas(schema, lambda message: tell(f"warning: {message}")) if schema else None
-    result = trace(read_text(file, MAX_CHARACTERS), dialect, tables).to_dict()
+    masking = Setting.CATALOG_MASKING_FUNCTIONS.words()
+    result = trace(read_text(file, MAX_CHARACTERS), dialect, tables, masking_functions=masking).to_dict()
     for problem in result["problems"]:
         tell(f"warning: {file}, line {problem['line']}: {problem['message']}")
     if output == "json":

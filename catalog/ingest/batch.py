@@ -116,5 +116,6 @@ def sql_scopes_in(item: Item) -> dict[int, str]:
             if event.report.sql
         }
     if isinstance(item, Harvest):
-        return {scope_id_of(said): item.place for said in item.said if isinstance(said.statement, Sql)}
+        scripts = (said for said in item.said if isinstance(said.statement, Sql))
+        return {scope_id_of(said): item.place_of(said) for said in scripts}
     return {}

@@ -1,7 +1,7 @@
 """Apply the name rules to everything that comes in, whichever way it came."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TypeVar
 
 import msgspec
@@ -27,6 +27,7 @@ from catalog.model.statements import (
     RENAME,
     Aliases,
     Annotation,
+    Code,
     ColumnFlow,
     DatasetKind,
     Entry,
@@ -73,8 +74,9 @@ def without_nuls(item: Item) -> Item:
 class Cleaner:
     """Each method raises InvalidRecord, or leaves out what the rules ignore."""
 
-    def __init__(self, rules: NameRules) -> None:
+    def __init__(self, rules: NameRules, masking_functions: Collection[str] = ()) -> None:
         self._rules = rules
+        self.masking_functions = masking_functions
 
     def record(self, record: Record) -> Record:
         symlinks = [
@@ -83,7 +85,7 @@ class Cleaner:
             if isinstance(said.subject, DatasetName) and isinstance(said.statement, Aliases)
             for other in said.statement.names
         ]
-        return Cleaner(self._rules.knowing(symlinks))._record(record)
+        return Cleaner(self._rules.knowing(symlinks), self.masking_functions)._record(record)
 
     def _record(self, record: Record) -> Record:
         return replace(
@@ -150,6 +152,8 @@ class Cleaner:
             case Sql():
                 place = replace(statement.place, namespace=normalise_namespace(statement.place.namespace))
                 return replace(statement, text=redact_sql(statement.text), place=place)
+            case Code():
+                return replace(statement, text=redact_sql(statement.text))
             case Listing() | RunReport():
                 raise InvalidRecord("listings and run reports are not said directly")
         return statement

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple, Self, TypeVar
@@ -39,9 +39,11 @@ class Pipeline:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, database: Database, rules: NameRules | None = None) -> AsyncIterator[Self]:
+    async def open(
+        cls, database: Database, rules: NameRules | None = None, masking_functions: Collection[str] = ()
+    ) -> AsyncIterator[Self]:
         sys.setswitchinterval(min(_SWITCH_SECONDS, sys.getswitchinterval()))
-        cleaner = Cleaner(rules or NameRules())
+        cleaner = Cleaner(rules or NameRules(), masking_functions)
         started: Future[_Running] = Future()
         with ThreadPoolExecutor(1, "writer") as thread:
             finished = thread.submit(lambda: asyncio.run(_run_writer(database, cleaner, started)))

@@ -1,14 +1,12 @@
 """Turn one sighting of SQL into statements about the datasets that it writes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
-from itertools import pairwise
+from collections.abc import Iterator
 
 from catalog.ingest.clean import Cleaner
 from catalog.ingest.definitions import definition_in
 from catalog.ingest.findings import Findings
 from catalog.ingest.placing import place_in_event, place_in_file
-from catalog.model.fold import rows
+from catalog.ingest.schemas import Known, NamedTables
 from catalog.model.names import DatasetName
 from catalog.model.namespaces import platform_of
 from catalog.model.statements import (
@@ -25,12 +23,9 @@ from catalog.model.statements import (
     Statement,
     Topic,
 )
-from catalog.sql.result import KnownTable, Problem, TableName, TargetTrace
+from catalog.sql.result import Problem, TableName, TargetTrace
 from catalog.sql.script import Script, known_dialect, parse_script
 from catalog.sql.tracer import trace_script
-
-Schemas = Mapping[int, Sequence[rows.SchemaVersion]]
-Known = tuple[tuple[TableName, KnownTable], ...]
 
 
 class PlacedSql:
@@ -42,35 +37,10 @@ class PlacedSql:
         self._in_event = in_event
         self._placement = (place_in_event if in_event else place_in_file)(sql, self._script)
         named = ((table, cleaner.name(name)) for table, name in self._placement.datasets.items())
-        self.name_ids = {table: name.id for table, name in named if name}
-        self._created_ids = {self.name_ids.get(table) for table in self._script.created}
-
-    def known_at(self, at: datetime, schemas: Schemas) -> Known:
-        known = []
-        for table, name_id in sorted(self.name_ids.items()):
-            versions = schemas.get(name_id, ())
-            if name_id in self._created_ids:
-                # What this SQL itself defined must not feed back into it.
-                versions = [version for version in versions if version.valid_from < at]
-            if version := _schema_of_its_time(versions, at):
-                columns = tuple(name for name, _, nested in version.columns if not nested)
-                known.append((table, KnownTable(columns, version.complete)))
-        return tuple(known)
-
-    def times_columns_were_added(self, since: datetime, until: datetime, schemas: Schemas) -> list[datetime]:
-        """When a `*` might have come to mean more."""
-        if "*" not in self.sql.text:
-            return []
-        read_ids = set(self.name_ids.values()) - self._created_ids
-        return sorted(
-            {
-                later.valid_from
-                for name_id in read_ids
-                for earlier, later in pairwise(schemas.get(name_id, ()))
-                if since < later.valid_from < until
-                and {name for name, _, _ in later.columns} - {name for name, _, _ in earlier.columns}
-            }
-        )
+        name_ids = {table: name.id for table, name in named if name}
+        created_ids = frozenset(name_ids[table] for table in self._script.created if table in name_ids)
+        self.named = NamedTables(name_ids, created_ids, "*" in sql.text)
+        self._masking_functions = cleaner.masking_functions
 
     def trace(self, known: Known) -> Findings:
         placed = self._placement.datasets
@@ -79,6 +49,7 @@ class PlacedSql:
             dict(known),
             select_into=self._placement.select_into,
             identity=lambda table: _identity(placed.get(table), table),
+            masking_functions=self._masking_functions,
         )
         problems = [_worded(problem) for problem in trace.problems]
         problems += [_unplaced(table) for table in sorted(self._script.tables - placed.keys())]
@@ -156,13 +127,6 @@ def _dialect(sql: Sql) -> str | None:
 
 def _identity(name: DatasetName | None, table: TableName) -> object:
     return name.id if name else tuple(part.lower() for part in table)
-
-
-def _schema_of_its_time(versions: Sequence[rows.SchemaVersion], at: datetime) -> rows.SchemaVersion | None:
-    """The one in force, else the earliest known. Any complete schema is preferred to a partial one."""
-    candidates = [version for version in versions if version.complete] or versions
-    earlier = [version for version in candidates if version.valid_from <= at]
-    return earlier[-1] if earlier else next(iter(candidates), None)
 
 
 def _worded(problem: Problem) -> str:

@@ -1,8 +1,5 @@
 """Follow-up work: trace queued SQL and sight what it says."""
 
-import asyncio
-import logging
-from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,11 +8,10 @@ from typing import cast
 
 from catalog.ingest.clean import Cleaner
 from catalog.ingest.findings import FileHistory, Findings, said_by_run
+from catalog.ingest.parsers import Parsers, Request
 from catalog.ingest.pending import Write
 from catalog.ingest.refold import refold
 from catalog.ingest.sighting import Sightings
-from catalog.ingest.traced import Known, PlacedSql, Schemas
-from catalog.model.errors import InvalidRecord
 from catalog.model.fold.stripping import without_purged
 from catalog.model.records import Receipt
 from catalog.model.statements import (
@@ -32,11 +28,7 @@ from catalog.store.writes.sightings import SightingRow, load_scopes, parse_speak
 from catalog.store.writes.statements import load_statements
 from catalog.store.writes.tasks import Task, TaskKind, Traced
 
-log = logging.getLogger(__name__)
-
 TASKS_AT_ONCE = 100
-# A parsed script takes some hundred times the memory of its text.
-_CACHED_CHARACTERS = 200_000
 
 
 @dataclass
@@ -54,10 +46,13 @@ class _Job:
 
 
 class Tracer:
-    def __init__(self, database: Database, cleaner: Cleaner) -> None:
+    def __init__(self, database: Database, cleaner: Cleaner, *, may_use_processes: bool = False) -> None:
         self._database = database
         self._cleaner = cleaner
-        self._parsed: OrderedDict[tuple[int, bool], tuple[PlacedSql, dict[Known, Findings]]] = OrderedDict()
+        self._parsers = Parsers(cleaner, may_use_processes=may_use_processes)
+
+    def close(self) -> None:
+        self._parsers.rest()
 
     async def trace_some(self, among: Collection[int] | None = None) -> Receipt | None:
         """Do one round of the queue. None means that nothing (of the scopes in `among`) was waiting."""
@@ -66,85 +61,54 @@ class Tracer:
         async with self._database.read() as connection:
             queued = await tasks.waiting(connection, TaskKind.TRACE, TASKS_AT_ONCE, among)
             if not queued:
+                if among is None:
+                    self._parsers.rest()
                 return None
             if among is not None:
                 queued += await tasks.waiting(connection, TaskKind.TRACE, TASKS_AT_ONCE - len(queued))
-            await self._work_out(connection, set(queued))
+            jobs = await _load(connection, set(queued))
+            characters = sum(len(job.sql.text) for job in jobs)
+            self._parsers.expect(characters, is_more_waiting=len(queued) == TASKS_AT_ONCE)
+            await self._work_out(connection, jobs)
         try:
             async with self._database.write() as connection:
                 ids = {task.subject_id for task in queued}
                 queued = await tasks.waiting(connection, TaskKind.TRACE, len(ids), ids)
                 return await self._apply(connection, queued) if queued else Receipt()
         finally:
-            self._forget_oldest()
+            self._parsers.end_round()
 
     async def trace_all(self, connection: Connection) -> None:
         """Empty the queue within the caller's write transaction."""
         while queued := await tasks.waiting(connection, TaskKind.TRACE, TASKS_AT_ONCE):
             await self._apply(connection, queued)
-            self._forget_oldest()
+            self._parsers.end_round()
 
-    async def _work_out(self, connection: Connection, queued: Collection[Task]) -> list[_Job]:
-        found = await sightings_between(connection, [task[:3] for task in queued])
-        scopes = await load_scopes(connection, {row.scope_id for row in found})
-        statements = await load_statements(connection, {row.statement_id for row in found})
-        jobs = [
-            _Job(row, parse_speaker(scopes[row.scope_id].speaker), cast(Sql, statements[row.statement_id]))
-            for row in found
-        ]
-        for job, following in pairwise(jobs):
-            if job.row.scope_id == following.row.scope_id:
-                job.until = following.row.at
-        await asyncio.to_thread(self._each, jobs, None)
+    async def _work_out(self, connection: Connection, jobs: Sequence[_Job]) -> None:
+        requests = [Request(job.row.statement_id, job.speaker.file is None, job.sql) for job in jobs]
+        named = await self._parsers.name(requests)
         schemas = await tasks.schema_versions(
-            connection, {name_id for job in jobs for name_id in job.name_ids}
+            connection, {name_id for tables in named for name_id in tables.name_ids.values()}
         )
-        await asyncio.to_thread(self._each, jobs, schemas)
-        return jobs
-
-    def _each(self, jobs: Sequence[_Job], schemas: Schemas | None) -> None:
-        """Parse each job's SQL and, given the schemas, trace it."""
-        for job in jobs:
-            try:
-                placed, _ = self._parse(job)
-                job.name_ids = placed.name_ids.values()
-                if schemas is not None:
-                    self._trace(job, schemas)
-            except InvalidRecord as error:
-                job.findings = Findings(problems=(str(error),), unreadable=True)
-            except Exception:
-                # One statement that trips a fault must not block the queue behind it.
-                log.exception("tracing failed for SQL from %s", job.speaker.origin)
-                job.findings = Findings(problems=("an internal error stopped the tracing",), unreadable=True)
-
-    def _parse(self, job: _Job) -> tuple[PlacedSql, dict[Known, Findings]]:
-        key = (job.row.statement_id, job.speaker.file is None)
-        if key not in self._parsed:
-            self._parsed[key] = (PlacedSql(job.sql, self._cleaner, in_event=key[1]), {})
-        return self._parsed[key]
-
-    def _trace(self, job: _Job, schemas: Schemas) -> None:
-        placed, results = self._parse(job)
-
-        def as_of(at: datetime) -> Findings:
-            known = placed.known_at(at, schemas)
-            if known not in results:
-                results[known] = placed.trace(known)
-            return results[known]
-
-        job.findings = as_of(job.row.at)
-        if job.speaker.file is not None:
-            times = placed.times_columns_were_added(job.row.at, job.until, schemas)
-            job.later = [(at, as_of(at)) for at in times]
-
-    def _forget_oldest(self) -> None:
-        size = sum(len(placed.sql.text) * max(1, len(results)) for placed, results in self._parsed.values())
-        while size > _CACHED_CHARACTERS:
-            placed, results = self._parsed.popitem(last=False)[1]
-            size -= len(placed.sql.text) * max(1, len(results))
+        wanted: list[tuple[_Job, datetime, Request]] = []
+        for job, request, tables in zip(jobs, requests, named, strict=True):
+            job.name_ids = tables.name_ids.values()
+            later = (
+                [] if request.in_event else tables.times_columns_were_added(job.row.at, job.until, schemas)
+            )
+            wanted += [
+                (job, at, request._replace(known=tables.known_at(at, schemas))) for at in (job.row.at, *later)
+            ]
+        traced = await self._parsers.trace([request for _, _, request in wanted])
+        for (job, at, _), findings in zip(wanted, traced, strict=True):
+            if at == job.row.at:
+                job.findings = findings
+            else:
+                job.later.append((at, findings))
 
     async def _apply(self, connection: Connection, queued: Sequence[Task]) -> Receipt:
-        jobs = await self._work_out(connection, queued)
+        jobs = await _load(connection, queued)
+        await self._work_out(connection, jobs)
         write = Write(connection, hops=max(task.hops for task in queued))
         sightings = Sightings(write)
         files: dict[int, FileHistory] = {}
@@ -165,6 +129,20 @@ class Tracer:
         await sightings.save()
         await refold(write)
         return write.receipt()
+
+
+async def _load(connection: Connection, queued: Collection[Task]) -> list[_Job]:
+    found = await sightings_between(connection, [task[:3] for task in queued])
+    scopes = await load_scopes(connection, {row.scope_id for row in found})
+    statements = await load_statements(connection, {row.statement_id for row in found})
+    jobs = [
+        _Job(row, parse_speaker(scopes[row.scope_id].speaker), cast(Sql, statements[row.statement_id]))
+        for row in found
+    ]
+    for job, following in pairwise(jobs):
+        if job.row.scope_id == following.row.scope_id:
+            job.until = following.row.at
+    return jobs
 
 
 def _said(job: _Job, history: FileHistory) -> Iterator[Said]:

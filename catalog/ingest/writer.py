@@ -45,7 +45,7 @@ class Writer:
     def __init__(self, database: Database, cleaner: Cleaner) -> None:
         self._database = database
         self._cleaner = cleaner
-        self._tracer = Tracer(database, self._cleaner)
+        self._tracer = Tracer(database, self._cleaner, may_use_processes=True)
         self._tracing = asyncio.Lock()
         self._waiting: deque[_Waiting] = deque()
         self._has_waiting = asyncio.Event()
@@ -63,6 +63,7 @@ class Writer:
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
+            writer._tracer.close()
 
     async def submit(self, items: Sequence[Item]) -> Receipt:
         cleaned, receipt = self._clean(items)

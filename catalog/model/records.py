@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from catalog.model.names import DatasetName, DocumentName, JobName, RunName
-from catalog.model.statements import RunReport, Said
+from catalog.model.statements import Code, RunReport, Said
 
 
 class RunState(StrEnum):
@@ -93,6 +93,15 @@ class Record(Wire, frozen=True, tag="record"):
     # The event as JSON text, with secrets redacted.
     raw: str | None = None
 
+    @property
+    def is_history(self) -> bool:
+        """Whether it only gives the earlier versions of some code."""
+        return (
+            bool(self.said)
+            and not self.events
+            and all(isinstance(each.statement, Code) for each in self.said)
+        )
+
 
 class Harvest(Wire, frozen=True, tag="harvest"):
     """One whole version of a document. What the last version said and this one does not is withdrawn.
@@ -109,6 +118,11 @@ class Harvest(Wire, frozen=True, tag="harvest"):
     # False where part of it could not be read: then nothing is withdrawn.
     complete: bool = True
     allow_removals: bool = False
+
+    def place_of(self, said: Said) -> str:
+        """A harvest may hold many files, as a dbt project does."""
+        file = said.speaker.file
+        return self.place if file in (None, self.document.path) else f"{self.place}: {file}"
 
 
 class Sweep(Wire, frozen=True, tag="sweep"):

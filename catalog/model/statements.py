@@ -150,7 +150,7 @@ class Topic(StrEnum):
     RETIRED = "retired"  # no key; "true"
     SYNONYM = "synonym"  # the synonym; no value
     PARENT = "parent"  # no key; the parent term's name, or the parent job's URN
-    CODE = "code"
+    CODE = "code"  # said with `Code`
     DEPENDS_ON = "depends_on"  # the upstream job's URN; no value
 
 
@@ -240,6 +240,23 @@ class Sql(Stored, frozen=True, tag="sql"):
     gives_columns: bool = False
 
 
+class Commit(Stored, frozen=True):
+    sha: str
+    repository: str | None = None
+    # Of the file, within the repository.
+    path: str | None = None
+    author: str | None = None
+    email: str | None = None
+    message: str | None = None
+
+
+class Code(Stored, frozen=True, tag="code"):
+    """One version of the subject, a job or a document, as people wrote it. It is shown, and not traced."""
+
+    text: str = ""
+    commit: Commit | None = None
+
+
 class Removal(StrEnum):
     NEVER = "never"
     UNLESS_SHARP = "unless_sharp"
@@ -295,6 +312,7 @@ Statement = (
     | PrefixAliases
     | JobDatasets
     | Sql
+    | Code
     | Listing
     | RunReport
 )

@@ -9,17 +9,24 @@ from catalog.sql.tracer import trace_script
 __all__ = ["trace"]
 
 
-def trace(sql: str, dialect: str | None = None, schema: Mapping[str, Iterable[str]] | None = None) -> Trace:
+def trace(
+    sql: str,
+    dialect: str | None = None,
+    schema: Mapping[str, Iterable[str]] | None = None,
+    *,
+    masking_functions: Iterable[str] = (),
+) -> Trace:
     """Trace a statement or a script. Bad SQL gives problems; an unknown dialect raises ValueError.
 
     `schema` maps dotted table names, in any letter case, to their columns in order: a list of names, or a
-    mapping of names to types.
+    mapping of names to types. `masking_functions` names your own functions that hash or mask a value.
 
     >>> trace("CREATE TABLE b AS SELECT * FROM a", schema={"a": ["x"]}).to_dict()["columns"][0]["target"]
     'b.x'
     """
     script = parse_script(sql, dialect)
-    return trace_script(script, _known(script.tables, schema or {}), edges_only=True)
+    known = _known(script.tables, schema or {})
+    return trace_script(script, known, masking_functions=masking_functions, edges_only=True)
 
 
 def _known(tables: Iterable[TableName], schema: Mapping[str, Iterable[str]]) -> dict[TableName, KnownTable]:

@@ -11,7 +11,7 @@ from catalog.model.fold.curation import Redirects, in_force
 from catalog.model.fold.replay import Rest, Sighting, by_speaker, of_type, replay
 from catalog.model.fold.spans import Span, spans_of, sweep, united
 from catalog.model.names import parse_job_urn
-from catalog.model.statements import JobDatasets, Statement, Topic
+from catalog.model.statements import Annotation, Code, Entry, JobDatasets, Statement, Topic
 
 _Link = tuple[str, int]
 
@@ -41,7 +41,9 @@ def fold_job(job_id: int, sightings: Sequence[Sighting], resolve: Resolve, redir
         return frozenset(link for link in held if link[0] not in roles or link in repeated) | said
 
     all_notes, rests = fold_annotations(sightings)
-    notes = in_force(all_notes, redirects)
+    versions, code_rests = fold_annotations([_as_annotation(seen) for seen in of_type(sightings, Code)])
+    notes = in_force(all_notes, redirects) + versions
+    rests |= code_rests
     links = [
         Span(("depends_on", upstream), start, end)
         for noted, start, end in notes
@@ -56,6 +58,13 @@ def fold_job(job_id: int, sightings: Sequence[Sighting], resolve: Resolve, redir
         [rows.JobLink(job_id, *link, start, end) for link, start, end in united(links)],
         assignments(job_id, "job", notes),
         rests,
+    )
+
+
+def _as_annotation(seen: Sighting) -> Sighting:
+    text = cast(Code, seen.statement).text
+    return seen._replace(
+        statement=Annotation((Entry(Topic.CODE, value=text),) if text else (), (Topic.CODE,))
     )
 
 

@@ -7,10 +7,12 @@ from catalog.model.errors import InvalidRecord
 from catalog.model.fold.claims import source_names
 from catalog.model.fold.curation import label_in
 from catalog.model.fold.lineage import marks
+from catalog.model.ids import digest
 from catalog.model.names import DatasetName, JobName, LabelKind, LabelName, parse_dataset_urn, parse_job_urn
 from catalog.model.statements import (
     Aliases,
     Annotation,
+    Code,
     Entry,
     JobDatasets,
     Lineage,
@@ -61,6 +63,11 @@ def marks_of(statement: Statement) -> list[int]:
     """What finds a stored statement: the id of all that it may name, and the marks of its flows."""
     if isinstance(statement, Lineage):
         return marks(statement)
+    if isinstance(statement, Code):
+        return [
+            digest("code", statement.text.strip()),
+            *([digest(statement.commit)] if statement.commit else ()),
+        ]
     if isinstance(statement, Listing):
         return [scope_id for scope_id, _ in statement.members]
     if not isinstance(statement, Annotation):

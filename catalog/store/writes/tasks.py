@@ -39,14 +39,15 @@ def tracing_task(scope_id: int, subject_kind: str, since: datetime, until: datet
 
 
 async def enqueue(connection: Connection, kind: TaskKind, tasks: Sequence[Task]) -> None:
+    """They are taken in the order given, so SQL that comes in order of dependency is seldom traced twice."""
     if not tasks:
         return
     await connection.execute(
         """
         INSERT INTO tasks (kind, subject_id, since, until, hops, queued_at)
-        SELECT $1, id, min(since), max(until), max(hops), now()
+        SELECT $1, id, min(since), max(until), max(hops), now() + min(place) * interval '1 microsecond'
         FROM unnest($2::bigint[], $3::timestamptz[], $4::timestamptz[], $5::int[])
-            AS given (id, since, until, hops)
+            WITH ORDINALITY AS given (id, since, until, hops, place)
         GROUP BY id
         ON CONFLICT (kind, subject_id) DO UPDATE
         SET since = least(tasks.since, excluded.since), until = greatest(tasks.until, excluded.until)
