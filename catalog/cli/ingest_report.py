@@ -57,7 +57,7 @@ class Report:
             if isinstance(item, Record | Harvest):
                 self._files += not self._file_counted
                 self._file_counted = True
-                self._records += isinstance(item, Record)
+                self._records += isinstance(item, Record) and not item.is_history
                 self._progress.show(f"Reading {self._position} ({counted(self._records, 'records')} so far)")
             yield item
         self._progress.show("Tracing and indexing")

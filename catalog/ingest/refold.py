@@ -44,7 +44,7 @@ async def _refold_jobs(write: Write) -> None:
     connection, job_ids = write.connection, write.stale.jobs
     if not job_ids:
         return
-    heard = await load_sightings(connection, job_ids, ["annotation", "job_datasets"])
+    heard = await load_sightings(connection, job_ids, ["annotation", "code", "job_datasets"])
     resolve = await resolver_for(connection, chain.from_iterable(heard.by_subject.values()))
     redirects = await write.redirects()
     folded = [fold_job(job_id, heard.by_subject[job_id], resolve, redirects) for job_id in job_ids]

@@ -159,7 +159,7 @@ def mark_stale(stale: Stale, scope: Scope) -> None:
             stale.names_apart_from_lineage.add(scope.subject_id)
         case "dataset", _:
             stale.names.add(scope.subject_id)
-        case "job", "annotation" | "job_datasets":
+        case "job", "annotation" | "code" | "job_datasets":
             stale.jobs.add(scope.subject_id)
         case "label", _:
             stale.labels.add(scope.subject_id)

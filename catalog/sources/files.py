@@ -8,7 +8,8 @@ from pathlib import Path
 from catalog.model.errors import InvalidRecord
 from catalog.model.names import DocumentName
 from catalog.model.records import Harvest, Item, Notice, Record, Rejection, Sweep
-from catalog.sources.documents import Documents, absolute_prefix, printable
+from catalog.sources.documents import Documents, absolute_prefix
+from catalog.sources.git import printable
 from catalog.sources.input_file import InputFile, may_be_ours
 from catalog.sources.options import Options
 from catalog.sources.registry import SOURCES

@@ -60,12 +60,12 @@ class InputFile:
         self.place, self.document, self.options = place, document, options
         self.text = Text(path)
         self.named_format = _BY_SUFFIX.get(suffix_of(path))
-        self._path, self._documents = path, documents
+        self.path, self.documents = path, documents
 
     @property
     def at(self) -> datetime | None:
         """When this version of the document came to be, if that is known."""
-        return self.options.at or self._documents.commit_time(self._path)
+        return self.options.at or self.documents.commit_time(self.path)
 
     @cached_property
     def format(self) -> Format:
@@ -126,7 +126,7 @@ class InputFile:
         return read_yaml(self.text.whole(), self.place)
 
     def _values(self) -> Iterator[Found]:
-        by_line = suffix_of(self._path) in _LINES_SUFFIXES
+        by_line = suffix_of(self.path) in _LINES_SUFFIXES
         is_yaml = self.format is Format.YAML
         for found in self._yaml if is_yaml else read_json(self.text.chunks(), self.place, by_line=by_line):
             wrapped = _wrapped(found.value) if isinstance(found, Located) else None

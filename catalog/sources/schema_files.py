@@ -7,8 +7,9 @@ from catalog.model.errors import InvalidRecord
 from catalog.model.names import DatasetName, normalise
 from catalog.model.records import Harvest, Item, Notice, Rejection
 from catalog.model.statements import Said, Schema
-from catalog.sources.documents import Documents, printable
+from catalog.sources.documents import Documents
 from catalog.sources.fields import Warn
+from catalog.sources.git import printable
 from catalog.sources.input_file import Format, InputFile
 from catalog.sources.inventory import files as inventory_files
 from catalog.sources.inventory import read_inventory

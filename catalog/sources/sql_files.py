@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from catalog.model.records import Harvest, Item
+from catalog.model.records import Harvest, Item, Record
 from catalog.model.statements import Evidence, Said, Speaker, Sql
+from catalog.sources.code import code_said
 from catalog.sources.input_file import Format, InputFile
 from catalog.sql.limits import MAX_CHARACTERS
 
@@ -17,10 +18,13 @@ def read(file: InputFile) -> Iterator[Item]:
     text = file.text.whole(MAX_CHARACTERS)
     speaker = Speaker(document.origin, file=document.path, evidence=Evidence.PARSED)
     said = Said(document, speaker, Sql(text, options.dialect, options.where), replaces=True)
+    code = code_said(document, speaker, text, file.path, file.documents, options.at)
+    if code.earlier and text.strip():
+        yield Record(file.place, code.earlier)
     yield Harvest(
         file.place,
         document,
-        (said,) if text.strip() else (),
+        (said, code.present) if text.strip() else (),
         at=file.at,
         at_is_given=options.at is not None,
         allow_removals=options.allow_removals,

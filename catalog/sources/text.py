@@ -108,6 +108,13 @@ class Text:
             raise UnreadableFile(f"cannot be read: {error.strerror}") from None
 
 
+def decoded(data: bytes) -> str:
+    """As `Text` reads a file, but damage is replaced and not refused."""
+    encoding = _encoding(data[:8])
+    text = data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+    return text.translate(_WINDOWS).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0")
+
+
 def _encoding(start: bytes) -> str:
     marked = (name for mark, name in _MARKS if start.startswith(mark))
     unmarked = (name for pattern, name in _ZERO_PATTERNS if re.match(pattern, start))

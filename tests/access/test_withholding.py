@@ -20,6 +20,7 @@ def fill(catalog):
     failed = {"assertions": [{"assertion": "custom", "success": False, "description": f"x <> '{MARKER}'"}]}
     events = [
         run_event(["a"], ["b"], job_facets={"sql": sql}),
+        run_event(["a"], ["b"], job_facets={"sql": {"query": f"{sql['query']} WHERE x > 0"}}),
         run_event(
             ["a"],
             ["c"],

@@ -22,15 +22,16 @@ MAY_BE_EMPTY = ("rejectedEvents", "tokens", "suggestedMerges", "merges")
 
 
 def everything(kind, expanded=False):
-    """Every field. A node beneath another gives only its id, since it has a list of its own."""
+    """Every field. A node or edge beneath another is not opened, since it has a list of its own."""
     kind = get_named_type(kind)
     if is_leaf_type(kind):
         return ""
     if is_union_type(kind):
         return "{ __typename }"
-    if expanded and kind.interfaces:
-        return "{ id }"
-    expanded = expanded or bool(kind.interfaces) or kind.name in ("LineageEdge", "ColumnEdge")
+    has_list = bool(kind.interfaces) or kind.name in ("LineageEdge", "ColumnEdge")
+    if expanded and has_list:
+        return "{ id }" if kind.interfaces else "{ validFrom }"
+    expanded = expanded or has_list
     selections = (
         f"{name}{'(first: 2)' if 'first' in field.args else ''} {everything(field.type, expanded)}"
         for name, field in kind.fields.items()

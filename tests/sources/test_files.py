@@ -4,8 +4,6 @@ import gzip
 import json
 import os
 import re
-import shutil
-import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,9 +11,10 @@ import pytest
 
 from catalog.model.names import DocumentName, Place
 from catalog.model.records import Sweep
-from catalog.model.statements import Evidence, Lineage, Speaker, Sql
-from catalog.sources.documents import remote_name
+from catalog.model.statements import Code, Evidence, Lineage, Speaker, Sql
+from catalog.sources.git import remote_name
 from tests.shared import SAMPLES, needs_shared
+from tests.sources.gitting import Git, needs_git
 from tests.sources.reading import read, write
 
 SQL = "-- daily\nCREATE TABLE b AS SELECT x FROM a"
@@ -105,12 +104,13 @@ def test_a_file_of_nothing_but_bad_records_is_given_up(tmp_path):
     assert "the rest is not read" in result.refused[-1]
 
 
-def test_a_sql_file_is_one_statement_about_itself(tmp_path):
+def test_a_sql_file_speaks_only_about_itself(tmp_path):
     where = Place("postgres://db:5432", "shop")
     result = read(
         write(tmp_path / "a.sql", SQL), origin="etl", dialect="mysql", where=where, at=COMMITTED
     ).clean
-    [harvest], [said] = result.harvests, result.said
+    [harvest], [said, code] = result.harvests, result.said
+    assert code.statement == Code(SQL)
     assert (harvest.at, harvest.at_is_given, said.replaces) == (COMMITTED, True, True)
     assert said.subject == harvest.document == DocumentName("etl", "a.sql")
     assert said.speaker == Speaker("etl", file="a.sql", evidence=Evidence.PARSED)
@@ -161,24 +161,14 @@ def test_clones_agree_on_the_name_of_their_remote(url):
     assert remote_name(url) == "example.com/data/etl"
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="git is absent")
+@needs_git
 def test_in_git_a_file_is_named_by_its_remote_and_dated_by_its_commit(tmp_path):
-    def git(*arguments, date=COMMITTED):
-        identity = ("-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false")
-        environment = os.environ | {"GIT_COMMITTER_DATE": date.isoformat()}
-        subprocess.run(
-            ("git", *identity, *arguments), cwd=tmp_path, env=environment, check=True, capture_output=True
-        )
-
-    later = COMMITTED.replace(month=4)
-    git("init")
-    git("remote", "add", "origin", "https://bot:hunter2@example.com/data/etl.git")
+    git, later = Git(tmp_path, "https://bot:hunter2@example.com/data/etl.git"), COMMITTED.replace(month=4)
     for name in ("edited", "later", "old é"):
         write(tmp_path / f"sql/{name}.sql", SQL)
-    git("add", ".")
-    git("commit", "-m", "first")
+    git.commit("first", COMMITTED)
     write(tmp_path / "sql/later.sql", SQL + ";")
-    git("commit", "-am", "second", date=later)
+    git.commit("second", later)
     write(tmp_path / "sql/edited.sql", SQL + ";")
     write(tmp_path / "sql/new.sql", SQL)
 

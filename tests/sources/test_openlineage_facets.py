@@ -3,7 +3,7 @@
 import pytest
 
 from catalog.model.names import DatasetName, JobName
-from catalog.model.statements import Aliases, Annotation, Entry, Field, Schema, Speaker, Topic
+from catalog.model.statements import Aliases, Annotation, Code, Entry, Field, Schema, Speaker, Topic
 from catalog.sources.openlineage import read_event
 from tests.openlineage_events import DB, dataset, landed, run_event, schema, statements
 
@@ -148,8 +148,9 @@ def test_a_jobs_code():
     }
     record = landed(run_event(job_facets=facets))
     assert (record.events[0].report.sql, record.events[0].report.dialect) == ("SELECT 1", "duckdb")
-    assert statements(record, LOAD)[0].entries == (
-        Entry(Topic.CODE, value="SELECT 1"),
+    code, annotation = statements(record, LOAD)
+    assert code == Code("SELECT 1")
+    assert annotation.entries == (
         Entry(Topic.PROPERTY, "branch", "main"),
         Entry(Topic.URL, value="https://git.corp/load.sql"),
     )

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import strawberry
 
 from catalog.api.graphql import lazy
+from catalog.api.graphql.code import CodeVersion
 from catalog.api.graphql.columns import Column, SchemaVersion
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
 from catalog.api.graphql.context import Info
@@ -29,6 +30,7 @@ from catalog.api.graphql.trust import TrustScore, trust_of
 from catalog.api.graphql.walks import DatasetLineageConnection, LineageGraph, dataset_walk, draw
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
+from catalog.store.reads import code as code_reads
 from catalog.store.reads import columns as column_reads
 from catalog.store.reads import datasets as dataset_reads
 from catalog.store.reads import edges, observations, refs
@@ -82,6 +84,9 @@ class Dataset(Node):
     lineage_status: LineageStatus = plain("How much is known about what feeds it.")
     lineage_problems: list[str] = plain("Why its lineage may be incomplete.")
     jobs: Connection[lazy.Job] = paged(job_reads.of_dataset, "The jobs that read or write it, by name.")
+    code_versions: Connection[CodeVersion] = paged(
+        code_reads.of_dataset, "Each version of the jobs and SQL that build it or once did, newest first."
+    )
     runs: Connection[lazy.Run] = paged(
         run_reads.that_wrote, "The runs that name it as an output, last to end first."
     )

@@ -6,12 +6,14 @@ from typing import Any
 import strawberry
 
 from catalog.api.graphql import lazy
+from catalog.api.graphql.code import CodeVersion
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
 from catalog.api.graphql.enums import EdgeKind, Evidence
 from catalog.api.graphql.fields import AsOf, linked, loaded, plain, resolved
 from catalog.model.times import PRESENT
 from catalog.store.reads import claims as claim_reads
 from catalog.store.reads import edges
+from catalog.store.reads.code import behind_claims
 from catalog.store.reads.columns import load_columns
 from catalog.store.reads.datasets import load_datasets
 from catalog.store.reads.jobs import load_jobs
@@ -28,6 +30,7 @@ class Claim:
     origin: str = plain("The system, repository or file that says so.")
     job: lazy.Job | None = linked("job_id", load_jobs, "The job that makes the edge, if one was named.")
     file: str | None = plain("The file that says so, within its origin.")
+    code: CodeVersion | None = loaded(behind_claims, "The code of that job or file, with its commit.")
     operation: str | None = plain("What was done, such as INSERT, if that was said.")
     last_run: lazy.Run | None = loaded(claim_reads.last_runs, "The run that last said so, if it was a run.")
     last_seen: datetime = loaded(

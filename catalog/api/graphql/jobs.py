@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import strawberry
 
 from catalog.api.graphql import lazy
+from catalog.api.graphql.code import CodeVersion
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.datasets import Dataset, Property
@@ -22,6 +23,7 @@ from catalog.api.graphql.labels import (
 from catalog.api.graphql.nodes import Node, version
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
+from catalog.store.reads import code as code_reads
 from catalog.store.reads import datasets, jobs, refs
 from catalog.store.reads import runs as run_reads
 
@@ -33,6 +35,9 @@ class Job(Node):
     name: str = plain("Its name within the namespace.")
     description: str | None = plain("What it does.")
     code: str | None = plain("Its SQL or source code, with secrets removed. See `Viewer.withheld`.")
+    code_versions: Connection[CodeVersion] = paged(
+        code_reads.of_job, "Each version of its code, newest first."
+    )
     url: str | None = plain("Where its code lives.")
     properties: list[Property] = plain("Other facts about it, by key.")
     retired_at: datetime | None = plain("When a person retired it. Null again once it starts another run.")

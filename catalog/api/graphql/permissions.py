@@ -49,6 +49,8 @@ def _without_quotes(problems: list[str]) -> list[str]:
 # Each field that holds SQL or a raw event, or may quote one, and what takes the place of its value.
 SQL_FIELDS: dict[tuple[str, str], Callable[[Any], Any]] = {
     ("Check", "detail"): _null,
+    ("CodeVersion", "diff"): _null,
+    ("CodeVersion", "text"): _null,
     ("ColumnEdge", "expression"): _null,
     ("Dataset", "lineageProblems"): _without_quotes,
     ("DependencyGap", "details"): _without_quotes,

@@ -140,7 +140,5 @@ def job_facts(facets: Part) -> Facts:
     facts.add_properties(_JOB_PROPERTIES)
     facts.add_owners()
     facts.add_tags(has_columns=False)
-    sql, source_code = facts.facet("sql", Topic.CODE), facts.facet("sourceCode", Topic.CODE)
-    facts.add_value(Topic.CODE, sql.text("query") or source_code.text("sourceCode"))
     facts.add_value(Topic.URL, facts.facet("sourceCodeLocation", Topic.URL).text("url"))
     return facts

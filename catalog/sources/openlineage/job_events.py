@@ -18,6 +18,7 @@ from catalog.model.statements import (
     Topic,
 )
 from catalog.sources.openlineage.annotations import job_facts
+from catalog.sources.openlineage.code import read_code
 from catalog.sources.openlineage.explicit import JobLineage
 from catalog.sources.openlineage.parts import Part
 from catalog.sources.openlineage.quality import read_assertions, read_metrics, read_tests, read_use
@@ -71,6 +72,8 @@ class _JobEventReader:
                 yield Said(output.name, self.speaker, schema, self.at, replaces=schema.complete)
 
     def _of_the_job(self) -> Iterator[Said]:
+        if code := read_code(self.job_facets):
+            yield Said(self.job, self.speaker, code, self.at)
         facts = job_facts(self.job_facets)
         parent = job_of(parent_facet(self.run_facets))
         if parent and parent != self.job:

@@ -1,0 +1,69 @@
+"""A file's code, with the commit that wrote it and the versions that came before."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from catalog.model.names import DocumentName, JobName
+from catalog.model.statements import Code, Said, Speaker
+from catalog.model.times import TICK
+from catalog.sources.documents import Documents
+from catalog.sources.git import Version
+from catalog.sources.text import decoded
+
+MAX_EARLIER_BYTES = 1_000_000
+
+
+class CodeSaid(NamedTuple):
+    # For the harvest, which dates it.
+    present: Said
+    # Each has its own date. Send them in a record, ahead of the harvest.
+    earlier: tuple[Said, ...] = ()
+    # When the present text was committed, if it was.
+    committed_at: datetime | None = None
+
+
+def code_said(
+    subject: JobName | DocumentName,
+    speaker: Speaker,
+    text: str,
+    file: Path,
+    documents: Documents,
+    until: datetime | None = None,
+) -> CodeSaid:
+    """`text` may be older or newer than `file`: it gets a commit only if one holds that very text.
+
+    Versions from `until` on are left out.
+    """
+    present = Said(subject, speaker, Code(text), replaces=True)
+    repository = documents.repository_of(file)
+    if repository is None:
+        return CodeSaid(present)
+    path = file.relative_to(repository.root).as_posix()
+    versions = _in_order(repository.history.versions.get(path, []))
+    blobs = [version.blob for version, _ in versions if version.blob]
+    limit = max(MAX_EARLIER_BYTES, 4 * len(text))
+    texts = {blob: decoded(data) for blob, data in repository.contents(blobs, limit).items()} if blobs else {}
+    said = [
+        replace(present, statement=Code(texts[version.blob], repository.commit_of(path, version)), at=at)
+        for version, at in versions
+        if version.blob and version.blob in texts
+    ]
+    latest = versions[-1][0] if versions else None
+    if latest and latest.blob and latest.blob in texts and texts[latest.blob].strip() == text.strip():
+        present = replace(present, statement=Code(text, repository.commit_of(path, latest)))
+        said, committed_at = said[:-1], latest.at
+    else:
+        committed_at = None
+    earlier = tuple(each for each in said if until is None or (each.at and each.at < until))
+    return CodeSaid(present, earlier, committed_at)
+
+
+def _in_order(latest_first: list[Version]) -> list[tuple[Version, datetime]]:
+    """Oldest first. Commits can share a second, or have their dates in the wrong order."""
+    dated: list[tuple[Version, datetime]] = []
+    for version in latest_first:
+        dated.append((version, min(version.at, dated[-1][1] - TICK) if dated else version.at))
+    return dated[::-1]
