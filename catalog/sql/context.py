@@ -55,6 +55,10 @@ class Context:
         self.budget.spend(sum(1 + len(value.links) + len(value.gaps) for value in parts))
         return merged(parts)
 
+    def read(self, value: Value) -> Value:
+        self.ledger.columns_read.update(value.links)
+        return value
+
     def opaque(self, node: exp.Expr, reason: str) -> Relation:
         """Rows from somewhere that cannot be traced."""
         lost = self.gap(node, f"Lineage stops here: {reason}.")

@@ -29,8 +29,8 @@ def value_of(scope: Scope, node: exp.Expr) -> Value:
         node = node.this
     if (whole := _whole(scope, node)) is not None:
         scope.context.budget.spend(1 + len(whole.links))
-        return whole.through(Use.IDENTITY, node if isinstance(node, exp.Column) else None)
-    return _computed(scope, node)
+        return scope.context.read(whole).through(Use.IDENTITY, node if isinstance(node, exp.Column) else None)
+    return scope.context.read(_computed(scope, node))
 
 
 def used_as(scope: Scope, use: Use, nodes: list[exp.Expr]) -> Value:

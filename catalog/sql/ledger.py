@@ -123,6 +123,7 @@ class Ledger:
         }
         self._tables: dict[tuple[bool, Hashable], Table] = {}
         self.reads: set[TableName] = set()
+        self.columns_read: set[Origin] = set()
 
     def _key(self, ref: TableRef) -> tuple[bool, Hashable]:
         return ref.temporary, folded(ref.name) if ref.temporary else self._identity(ref.name)
@@ -210,6 +211,9 @@ class Ledger:
         if old not in self.reads:
             return
         self.reads = self.reads - {old} | {new}
+        self.columns_read = {
+            Origin(new, each.column) if each.table == old else each for each in self.columns_read
+        }
         for table in self._tables.values():
             if old in table.sources and table.name != new:
                 table.sources = table.sources - {old} | {new}

@@ -63,6 +63,8 @@ class Trace:
     reads: tuple[TableName, ...]
     problems: tuple[Problem, ...]
     unreadable: bool  # some statement could not be read at all, so there may be unknown targets
+    # Every column that some statement certainly reads, in any clause, whether or not it reaches a table.
+    columns_read: tuple[tuple[TableName, str], ...] = ()
 
     def to_dict(self) -> dict[str, list[dict[str, Any]]]:
         """The table edges, column edges and problems, as `catalog sql --format json` prints them."""

@@ -29,7 +29,10 @@ def select(scope: Scope, node: exp.Expr) -> Relation:
     add_joins(scope, node)
     output = projection(scope, node.expressions)
     output = output.without([scope.context.name(name) for name in items(node, "exclude")])
-    shaping = _shaping(scope, node, output)
+    shaping = scope.context.read(_shaping(scope, node, output))
+    if not isinstance(node.parent, exp.Exists):  # its `*` reads nothing
+        for column in output.columns:
+            scope.context.read(column.value)
     if node.args.get("kind") == "VALUE" and output.columns and output.columns[0].value.fields:
         output = fields_as_columns(scope, output.columns[0].value, node)
     return Relation(output.items, shaping, output.spares)

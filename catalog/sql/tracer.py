@@ -56,7 +56,8 @@ def trace_script(
         )
         targets = tuple(map(reporter.target, tables))
     problems.update(problem for target in targets for problem in target.problems)
-    return Trace(targets, tuple(sorted(ledger.reads)), tuple(sorted(problems)), unreadable)
+    columns_read = tuple(sorted((table, column) for table, column in ledger.columns_read))
+    return Trace(targets, tuple(sorted(ledger.reads)), tuple(sorted(problems)), unreadable, columns_read)
 
 
 def _trace_step(context: Context, select_into: TableName | None) -> None:
@@ -89,8 +90,12 @@ def _keep_table_lineage(context: Context) -> None:
     written = list(trees.written_tables(tree))
     if len(written) == 1 and not context.targets:
         open_target(context, written[0], tables_read(context, [tree], skip=written))
-    elif len(context.targets) < max(1, len(written)):
+    elif len(context.targets) < max(_must_write(tree), len(written)):
         context.unreadable = True
+
+
+def _must_write(tree: exp.Expr) -> bool:
+    return not isinstance(tree, exp.Query | exp.Values | exp.Pivot) or trees.into_clause(tree) is not None
 
 
 def _dispatch(context: Context, select_into: TableName | None) -> None:
@@ -113,5 +118,5 @@ def _dispatch(context: Context, select_into: TableName | None) -> None:
         definitions.fill(context, named, tree, None)
     else:
         context.ledger.reads |= tables_read(context, [tree])
-        if any(isinstance(cte.this, exp.DML) for cte in context.step.ctes):
-            context.query(tree, None)
+        for column in context.query(tree, None).columns:
+            context.read(column.value)

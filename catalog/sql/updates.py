@@ -105,6 +105,7 @@ def _underlying(context: Context, node: exp.Expr) -> exp.Expr:
 
 def write_changes(context: Context, table: Table, assignments: Assignments, shaping: Value) -> None:
     """That a table's own columns pick which of its rows change is no lineage, unless it is read anyway."""
+    context.read(shaping)
     if table.name not in table.sources and not table.temporary:
         links = {origin: link for origin, link in shaping.links.items() if origin.table != table.name}
         shaping = Value(links, shaping.gaps)

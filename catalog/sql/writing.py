@@ -71,8 +71,8 @@ def forget(context: Context, table: Table) -> bool:
 def write(context: Context, table: Table, assignments: Assignments, shaping: Value) -> None:
     for name, value in assignments:
         context.budget.spend(1 + WORK_PER_EDGE * len(value.links))
-        table.add(name, value)
-    table.shaping = context.merged((table.shaping, shaping))
+        table.add(name, context.read(value))
+    table.shaping = context.merged((table.shaping, context.read(shaping)))
 
 
 def slots(table: Table, skip: Sequence[Name] = ()) -> list[Item]:
