@@ -1,0 +1,1 @@
+"""The SQL tracer beside other parsers."""
