@@ -1,11 +1,13 @@
 """Which dataset a table name in SQL means."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from catalog.model.names import DatasetName, is_path
+from catalog.model.names import DatasetName, is_path, normalise
 from catalog.model.namespaces import platform_of
 from catalog.model.statements import Sql, SqlDataset
+from catalog.sources.urls import split_url
+from catalog.sql.files.urls import is_file
 from catalog.sql.result import TableName
 from catalog.sql.script import Script
 
@@ -19,22 +21,60 @@ class Placement:
 
 
 def place_in_file(sql: Sql, script: Script) -> Placement:
-    return _filling(sql.into, {table: sql.place.qualify(table) for table in script.tables})
+    placed = {
+        table: _file(table[0], sql.place.qualify) if is_file(table) else sql.place.qualify(table)
+        for table in script.tables
+    }
+    return _filling(sql.into, {table: name for table, name in placed.items() if name})
 
 
 def place_in_event(sql: Sql, script: Script) -> Placement:
     """An event with no datasets does not show where its SQL ran, so nothing is placed."""
-    matches = {table: _matches(table, sql.datasets, table in script.written) for table in script.tables}
+    files = set(filter(is_file, script.tables))
+    matches = {
+        table: _matches(table, sql.datasets, table in script.written) for table in script.tables - files
+    }
     placed = {table: found[0] for table, found in matches.items() if len(found) == 1}
     anchors = [(len(table), name) for table, name in placed.items()]
-    output = _filled_by_select(sql, script, any_placed=bool(placed))
+    listed = {file: name for file in files if (name := _listed_file(file[0], sql.datasets))}
+    output = _filled_by_select(sql, script, any_placed=bool(placed or listed))
     if output and not placed and not is_path(output):
         # The output shows where the SELECT ran, though not its default schema.
         anchors.append((2, output))
     for table, found in matches.items():
         if not found and (name := _beside(table, anchors)):
             placed[table] = name
+    for file in files if sql.datasets else ():
+        if name := listed.get(file) or _file(file[0], lambda stage: _beside(stage, anchors)):
+            placed[file] = name
     return _filling(output, placed)
+
+
+def _file(url: str, place: Callable[[TableName], DatasetName | None]) -> DatasetName | None:
+    """A stage is in the database, where `place` finds it as it would a table."""
+    if not url.startswith("@"):
+        return split_url(url) or (DatasetName("file", url[5:]) if url.startswith("file:") else None)
+    stage, slash, path = url[1:].partition("/")
+    found = place(tuple(stage.split(".")))
+    return found and DatasetName(found.namespace, f"@{stage if stage == '~' else found.name}{slash}{path}")
+
+
+def _listed_file(url: str, datasets: Iterable[SqlDataset]) -> DatasetName | None:
+    """The event's own name for a file. It may show the store or the folder that a bare path leaves out."""
+    written = _file(url, lambda _: None)
+    if written is None:
+        return None
+    written = normalise(written)
+    paths = {normalise(name) for dataset in datasets for name in dataset.names if is_path(name)}
+    found = [name for name in paths if name.id == written.id]
+    if not found and "://" not in written.namespace:
+        is_relative = not written.name.startswith("/")
+        found = [
+            name
+            for name in paths
+            if name.name == written.name or (is_relative and f"/{name.name}".endswith(f"/{written.name}"))
+        ]
+    return found[0] if len(found) == 1 else None
 
 
 def _filling(output: DatasetName | None, placed: dict[TableName, DatasetName]) -> Placement:

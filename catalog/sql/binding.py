@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from catalog.sql import trees
 from catalog.sql.dialects import IMPLICIT_RECURSION, QUOTES_KEEP_CASE, TSQL
+from catalog.sql.files.stand_ins import Files, StandIns
 from catalog.sql.naming import Naming, TableRef
 from catalog.sql.relations import name_of
 from catalog.sql.trees import items
@@ -17,8 +18,9 @@ _Named = Iterator[tuple[exp.Table, exp.CTE | None]]
 class Binder:
     """Binds the statements of one script, in order."""
 
-    def __init__(self, naming: Naming) -> None:
+    def __init__(self, naming: Naming, files: StandIns) -> None:
         self.naming = naming
+        self._files = files
         self.named: dict[TableRef, None] = {}  # in the order first written
         self.written: set[TableRef] = set()
         self.created: set[TableRef] = set()
@@ -34,7 +36,9 @@ class Binder:
         for table, cte in _tables(tree, {}, dialect):
             if table is created or table.meta_get(trees.ALIAS_TARGET):
                 continue
-            if cte is not None and _may_be_cte(table, dialect):
+            if files := self._files.files_named(table.name):
+                self._mark_files(table, files)
+            elif cte is not None and _may_be_cte(table, dialect):
                 table.meta[trees.CTE] = trees.cte_number(cte)
             elif trigger_table is not None and _bare_name(table, dialect) in ("inserted", "deleted"):
                 self._mark(table, self.naming.resolve(trigger_table, dialect))
@@ -46,7 +50,10 @@ class Binder:
             self._mark(created, ref)
             self.created.add(ref)
             self.written.add(ref)
-        self.written.update(filter(None, map(trees.ref_of, trees.written_tables(tree))))
+        for written in trees.written_tables(tree):
+            if ref := trees.ref_of(written):
+                self.written.add(ref)
+                self.created.update([ref] if trees.files_of(written) else [])
         if isinstance(tree, exp.Drop):
             for dropped in filter(None, map(trees.ref_of, items(tree, "tables"))):
                 self.naming.drop(dropped)
@@ -58,6 +65,13 @@ class Binder:
         if ref is not None:
             table.meta[trees.REF] = ref
             self.named[ref] = None
+
+    def _mark_files(self, table: exp.Table, files: Files) -> None:
+        for url in reversed(files.urls):
+            self._mark(table, TableRef((url,)))
+        table.meta[trees.FILES] = files
+        table.this.set("this", files.urls[0])
+        table.this.set("quoted", True)
 
     def _altered(self, tree: exp.Alter, dialect: str) -> None:
         old = trees.ref_of(tree.this)

@@ -48,7 +48,7 @@ _HARMLESS_PROCEDURES = frozenset({"sp_addextendedproperty", "sp_updateextendedpr
 _CALLS = ("CALL", "EXEC", "EXECUTE")
 
 DYNAMIC = "Dynamic SQL is not traced: what it reads and writes is unknown."
-FILES = "Data moves to or from a file here, which is not traced."
+FILES = "Data moves to or from files here in a way that is not traced."
 
 
 class Opaque(Exception):

@@ -121,7 +121,7 @@ def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
         forget(context, table)
     if table.temporary and not columns and not parts:
         table.problems.add(
-            context.problem(node, "A temporary table is filled from a file, which is not traced.")
+            context.problem(node, "A temporary table is filled from outside, which is not traced.")
         )
     columns = _partitions_last(context, node, columns)
     context.ledger.define(table, node.text("kind").upper(), columns, whole and bool(columns), is_kept=is_kept)

@@ -9,7 +9,7 @@ from catalog.sql.dialects import TSQL
 from catalog.sql.functions import arguments, function_name, is_aggregate, is_masking
 from catalog.sql.references import fields_of, reference, variable, whole_row
 from catalog.sql.relations import Column, Item, Relation, leading, plain_name
-from catalog.sql.scope import Scope
+from catalog.sql.scope import Scope, column_value
 from catalog.sql.stars import is_star, star_relation
 from catalog.sql.trees import items
 from catalog.sql.values import NOTHING, Use, Value
@@ -155,6 +155,8 @@ def _whole(scope: Scope, node: exp.Expr) -> Value | None:
         return context.query(node.this, scope).shaping.through(Use.CONDITIONAL, node)
     if isinstance(node, exp.Query):
         return _subquery(scope, node)
+    if isinstance(node, exp.JSONExtract) and (field := _staged_field(scope, node)):
+        return field
     if isinstance(node, exp.PositionalColumn) or _is_dollar_position(scope, node):
         return _by_position(scope, node)
     if isinstance(node, exp.Parameter | exp.Placeholder):
@@ -174,6 +176,19 @@ def _whole(scope: Scope, node: exp.Expr) -> Value | None:
 def _is_dollar_position(scope: Scope, node: exp.Expr) -> bool:
     inner = node.this if isinstance(node, exp.Column) else node
     return scope.context.dialect == "snowflake" and isinstance(inner, exp.Parameter) and inner.name.isdigit()
+
+
+def _staged_field(scope: Scope, node: exp.JSONExtract) -> Value | None:
+    """In a staged file of records, `$1:a.b` is in the file's column `a`."""
+    record, path = node.this, node.expression.expressions[1:]
+    if not _is_dollar_position(scope, record) or not path or not isinstance(path[0], exp.JSONPathKey):
+        return None
+    qualifier = record.text("table").casefold()
+    sources = [source for source in scope.sources if source.is_file and qualifier in ("", source.alias)]
+    if len(sources) != 1:
+        return None
+    value = column_value(scope.context, sources[0].relation, plain_name(path[0].name), node)
+    return value.through(Use.TRANSFORMATION if path[1:] else Use.IDENTITY, node)
 
 
 def _by_position(scope: Scope, node: exp.Expr) -> Value:

@@ -7,13 +7,14 @@ from sqlglot import exp
 from catalog.sql.context import Context
 from catalog.sql.dialects import USING_IN_PLACE
 from catalog.sql.expressions import used_as, value_of
+from catalog.sql.files.rows import file_rows
 from catalog.sql.naming import folded
 from catalog.sql.pivots import match_recognize, pivoted
 from catalog.sql.relations import Column, Item, Name, Relation, Rest, leading, shown
 from catalog.sql.scope import Scope, Source, column_value
 from catalog.sql.stars import replaced
 from catalog.sql.table_functions import is_table_function, table_function
-from catalog.sql.trees import cte_number, is_dual, items, ref_of
+from catalog.sql.trees import cte_number, files_of, is_dual, items, ref_of
 from catalog.sql.values import Use, Value
 
 
@@ -85,7 +86,7 @@ def _source(scope: Scope, node: exp.Expr) -> Source:
     elif is_table_function(node):
         return _pivoted(scope, node, table_function(scope, node))
     else:
-        source = Source("", context.opaque(node, "rows come from a file, a stage or a computed table name"))
+        source = Source("", context.opaque(node, "rows come from a computed name"))
     return _finished(scope, node, source)
 
 
@@ -103,6 +104,8 @@ def _table(context: Context, node: exp.Table) -> Source | None:
         if number not in context.ctes:
             context.query(context.step.ctes[number], None)  # named before it is defined
         return Source(node.name.casefold(), context.ctes[number])
+    if files := files_of(node):
+        return Source(files.alias.casefold(), file_rows(context, node, files), is_file=True)
     if ref is None:
         return Source("", Relation()) if is_dual(node) else None
     relation = context.ledger.table(ref).relation(context.problem(node, "").line)

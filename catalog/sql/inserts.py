@@ -7,16 +7,18 @@ from sqlglot import exp
 from catalog.sql.assignments import after, assigned, knowing
 from catalog.sql.context import Context
 from catalog.sql.expressions import used_as
+from catalog.sql.files.rows import unloaded
 from catalog.sql.from_clause import add_from, renamed
 from catalog.sql.ledger import Table
 from catalog.sql.relations import Column, Item, Relation
 from catalog.sql.returning import as_source, column_list, returning
 from catalog.sql.scope import Scope, Source
 from catalog.sql.selects import select
-from catalog.sql.trees import items, table_of
+from catalog.sql.trees import files_of, items, table_of
 from catalog.sql.values import NOTHING, Use
 from catalog.sql.writing import (
     Assignments,
+    all_by_name,
     by_name,
     by_position,
     forget,
@@ -51,6 +53,8 @@ def insert(scope: Scope, node: exp.Expr) -> Relation:
 def _inserted(context: Context, node: exp.Expr, table: Table, rows: Relation) -> Assignments:
     context.budget.spend(len(table.fields) // 8)
     named = table_of(node.this)
+    if files := files_of(named):
+        return unloaded(context, table, files, rows, node)
     partition = [
         part
         for owner in (node, named)
@@ -62,6 +66,8 @@ def _inserted(context: Context, node: exp.Expr, table: Table, rows: Relation) ->
     dynamic = [context.name(part) for part in partition if not isinstance(part, exp.EQ)]
     constants: Assignments = [(name, NOTHING) for name in static]
     if node.args.get("by_name"):
+        if table.complete and any(map(files_of, node.find_all(exp.Table))):
+            return constants + all_by_name(context, table, rows, node)
         if table.temporary and rows.rests:
             table.problems.add(context.problem(None, f"* cannot be expanded: {rows.rests[0].reason}."))
         return constants + by_name(context, table, rows, node)

@@ -9,8 +9,8 @@ from catalog.sql.result import TableName
 from catalog.sql.templates import Templates, is_marker
 
 _TEMPORARY_SCHEMAS = frozenset({"_session", "global_temp", "pg_temp"})
-_FILE_FORMATS = frozenset({"avro", "binaryfile", "csv", "delta", "json", "orc", "parquet", "text"})
-_FILE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".xlsx")
+FILE_FORMATS = frozenset({"avro", "binaryfile", "csv", "delta", "json", "orc", "parquet", "text"})
+FILE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Naming:
             return self._temporaries.get(folded(parts[1:]), TableRef(parts[1:], temporary=True))
         if parts[-1][0] in "#@":
             return TableRef(parts[-1:], temporary=True)
-        name = self._qualified(parts)
+        name = self.qualified(parts)
         temporary = self._temporaries.get(folded(parts)) or self._temporaries.get(folded(name))
         return temporary or TableRef(self._created_on_path.get(folded(name), name))
 
@@ -72,7 +72,7 @@ class Naming:
         if len(parts) == 1 and self._creation_schema:
             self._created_on_path[folded(parts)] = (self._creation_schema, *parts)
             return TableRef((self._creation_schema, *parts))
-        return TableRef(self._qualified(parts))
+        return TableRef(self.qualified(parts))
 
     def drop(self, ref: TableRef) -> None:
         if ref.temporary:
@@ -89,10 +89,10 @@ class Naming:
             self.drop(old)
             return self.create(table, dialect, temporary=True)
         if self._schema and dialect in MYSQL | {"clickhouse", "snowflake"}:
-            return TableRef(self._qualified(parts))
+            return TableRef(self.qualified(parts))
         return TableRef((*old.name[: -len(parts)], *parts))
 
-    def _qualified(self, parts: TableName) -> TableName:
+    def qualified(self, parts: TableName) -> TableName:
         if len(parts) == 1 and self._schema:
             parts = (self._schema, *parts)
         return (self._catalog, *parts) if len(parts) == 2 and self._catalog else parts
@@ -118,5 +118,5 @@ class Naming:
 
 def _is_file(parts: list[str]) -> bool:
     if len(parts) == 1:
-        return "://" in parts[0] or parts[0].lower().endswith(_FILE_ENDINGS)
-    return parts[0].lower() in _FILE_FORMATS and "/" in parts[1]
+        return "://" in parts[0] or parts[0].lower().endswith(FILE_ENDINGS)
+    return parts[0].lower() in FILE_FORMATS and "/" in parts[1]

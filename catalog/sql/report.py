@@ -3,6 +3,7 @@
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel
 
+from catalog.model.secrets import redact_sql
 from catalog.sql.functions import takes_secrets
 from catalog.sql.ledger import Table
 from catalog.sql.limits import MAX_EXPRESSION
@@ -76,6 +77,8 @@ class Reporter:
         except Exception:  # the edge is still right without its text
             return None
         text = self._script.templates.restored(text)
+        if node.find(exp.Table):  # a table function may take a login
+            text = redact_sql(text)
         return text if len(text) <= MAX_EXPRESSION else text[: MAX_EXPRESSION - 1] + "…"
 
 

@@ -19,6 +19,7 @@ class Source:
     relation: Relation
     path: tuple[str, ...] = ()  # a table's name
     element: Value | None = None  # what the alias alone means, for an unnested array
+    is_file: bool = False
 
 
 @dataclass(eq=False)

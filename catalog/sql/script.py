@@ -1,20 +1,22 @@
 """SQL text, parsed once and without schemas. Tracing never changes a Script, so one may be shared."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
 from catalog.sql.binding import Binder
 from catalog.sql.commands import Opaque, table_at
 from catalog.sql.dialects import dialects_to_try, known_dialect, require_dialect
+from catalog.sql.files.stand_ins import StandIns
+from catalog.sql.files.statements import plain_statements
 from catalog.sql.limits import MAX_CHARACTERS, TooComplex, guarded
-from catalog.sql.naming import Naming, TableRef
+from catalog.sql.naming import Naming, TableRef, folded
 from catalog.sql.parsing import Parsed, StatementParser
 from catalog.sql.result import Problem, TableName
 from catalog.sql.splitter import Split, Statement, split
 from catalog.sql.templates import Templates
-from catalog.sql.trees import into_clause
+from catalog.sql.trees import into_clause, ref_of, table_of
 from catalog.sql.untraced import bare_write
 from catalog.sql.variables import Variables
 from catalog.sql.words import Words
@@ -81,7 +83,10 @@ class _Reader:
         self.dialect = dialects[0]
         self.parser = StatementParser(dialects, found.routines)
         self.templates = Templates()
-        self.binder = Binder(Naming(self.templates))
+        naming = Naming(self.templates)
+        self.files = StandIns(self.templates, naming, self.dialect)
+        self.binder = Binder(naming, self.files)
+        self.locations: set[Step] = set()
         self.steps: list[Step] = []
         self.problems = list(found.problems)
 
@@ -102,7 +107,7 @@ class _Reader:
                 ends_in_select = self.steps[-1].is_bare_select
         return Script(
             dialect,
-            tuple(self.steps),
+            self._without_own_storage(),
             tuple(sorted(set(self.problems))),
             _persistent(self.binder.named),
             frozenset(_persistent(self.binder.written)),
@@ -111,10 +116,23 @@ class _Reader:
             self.templates,
         )
 
+    def _without_own_storage(self) -> tuple[Step, ...]:
+        """The location of a table that the script fills is where its rows go, and not their source."""
+        if not self.locations:
+            return tuple(self.steps)
+        others = (step.tree for step in self.steps if step not in self.locations)
+        filled = {_target(write) for tree in others for write in tree.find_all(exp.Insert, exp.Merge)}
+        return tuple(
+            step for step in self.steps if step not in self.locations or _target(step.tree) not in filled
+        )
+
     def _read(self, statement: Statement, words: Words) -> None:
         try:
             trigger = table_at(statement.trigger_table, 0) if statement.trigger_table else None
-            self._add(statement, self.parser.parse(words), trigger)
+            for plain in plain_statements(words, self.files):
+                parsed = self.parser.parse(plain.words)
+                self._add(statement, replace(parsed, caveat=plain.caveat or parsed.caveat), trigger)
+                self.locations.update(self.steps[-1:] if plain.is_location else ())
         except Opaque:
             raise
         except Exception as error:  # a tree of a shape that nobody foresaw must not sink the script
@@ -145,6 +163,11 @@ class _Reader:
                     untraced,
                 )
             )
+
+
+def _target(write: exp.Expr) -> TableName | None:
+    ref = ref_of(table_of(write.this))
+    return folded(ref.name) if ref else None
 
 
 def _persistent(refs: Iterable[TableRef]) -> tuple[TableName, ...]:

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from catalog.sql import alterations, definitions, trees
 from catalog.sql.context import Context
+from catalog.sql.files.urls import holds_template, is_file
 from catalog.sql.ledger import Ledger
 from catalog.sql.limits import Budget, TooComplex, guarded
 from catalog.sql.naming import TableRef, folded
@@ -41,7 +42,7 @@ def trace_script(
     problems that concern only a table's list of columns.
     """
     spellings = (select_into, *script.spellings) if select_into else script.spellings
-    ledger = Ledger(spellings, known, identity or (tuple if script.dialect == "bigquery" else folded))
+    ledger = Ledger(spellings, known, identity or (tuple if script.dialect == "bigquery" else _identity))
     masking = frozenset(name.rpartition(".")[2].lower() for name in masking_functions)
     budget, problems, unreadable = Budget(), set(script.problems), bool(script.problems)
     with guarded():
@@ -60,6 +61,10 @@ def trace_script(
     return Trace(targets, tuple(sorted(ledger.reads)), tuple(sorted(problems)), unreadable, columns_read)
 
 
+def _identity(name: TableName) -> TableName:
+    return name if is_file(name) else folded(name)
+
+
 def _trace_step(context: Context, select_into: TableName | None) -> None:
     context.budget.start_statement()
     found = [context.step.caveat] if context.step.caveat else []
@@ -70,7 +75,9 @@ def _trace_step(context: Context, select_into: TableName | None) -> None:
             context.problem(None, f"The columns of this statement are not traced: {_reason(error)}.")
         )
         _keep_table_lineage(context)
-    tables = filter(trees.ref_of, context.step.tree.find_all(exp.Table))
+    tables = list(filter(trees.ref_of, context.step.tree.find_all(exp.Table)))
+    if any(holds_template(url) for files in map(trees.files_of, tables) if files for url in files.urls):
+        found.append(context.problem(None, "A file's name holds a template, and is kept as written."))
     if any(has_marker(part.name) for table in tables for part in table.parts):
         found.append(context.problem(None, "A table's name holds a template, and is kept as written."))
     context.problems += found

@@ -4,17 +4,24 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from catalog.sql.files.stand_ins import Files
 from catalog.sql.naming import TableRef
 
 REF = "lineage_ref"
 CTE = "lineage_cte"
 NESTED_ARRAY = "lineage_nested_array"  # the `o.items` of `FROM orders o, o.items`
+FILES = "lineage_files"
 ALIAS_TARGET = "lineage_alias_target"  # the `d` of `UPDATE d SET ... FROM drivers d`
 
 
 def ref_of(table: exp.Expr | None) -> TableRef | None:
     ref: TableRef | None = table.meta_get(REF) if table else None
     return ref
+
+
+def files_of(table: exp.Expr | None) -> Files | None:
+    files: Files | None = table.meta_get(FILES) if table else None
+    return files
 
 
 def cte_number(node: exp.Expr) -> int | None:

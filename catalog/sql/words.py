@@ -55,9 +55,18 @@ def after_brackets(words: Words, start: int) -> int:
 
 
 def comma_separated(words: Words) -> Iterator[Words]:
+    """The commas inside a type such as STRUCT<a INT, b INT> do not count."""
     start = 0
     while start < len(words):
-        end = find(words, {","}, start)
+        angles, end = 0, len(words)
+        for at in outermost(words, start):
+            key = words[at].key
+            if key == ";" or (key == "," and not angles):
+                end = at
+                break
+            if key == "<" and key_at(words, at - 1) in ("ARRAY", "MAP", "STRUCT", "UNIONTYPE"):
+                angles += 1
+            angles -= key == ">" and angles > 0
         yield words[start:end]
         start = end + 1
 

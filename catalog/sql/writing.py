@@ -8,10 +8,11 @@ from catalog.sql.context import Context
 from catalog.sql.dialects import POSTGRES
 from catalog.sql.ledger import Table
 from catalog.sql.limits import WORK_PER_EDGE
+from catalog.sql.naming import TableRef
 from catalog.sql.relations import Column, Item, Name, Relation, Rest, aligned, leading, shown
 from catalog.sql.result import TableName
 from catalog.sql.scope import column_value
-from catalog.sql.trees import ALIAS_TARGET, cte_number, ref_of
+from catalog.sql.trees import ALIAS_TARGET, cte_number, files_of, ref_of
 from catalog.sql.values import NOTHING, Value
 
 Assignments = list[tuple[Name, Value]]
@@ -37,6 +38,8 @@ def tables_read(context: Context, nodes: Iterable[exp.Expr], skip: Sequence[exp.
             elif (ref := ref_of(node)) and not _is_insert_target(node):
                 table = context.ledger.table(ref)
                 found |= table.sources if table.temporary else {table.name}
+                if files := files_of(node):
+                    found.update(context.ledger.table(TableRef((url,))).name for url in files.urls)
     return found
 
 
@@ -49,7 +52,9 @@ def open_target(context: Context, node: exp.Expr | None, sources: set[TableName]
     """Record table lineage first, so that it stands even if tracing the columns hits a limit."""
     ref = ref_of(node)
     if ref is None:
-        context.report(node, "Rows go to a file, a query or a computed table name here, which is not traced.")
+        context.report(
+            node, "Rows go to a function, a query or a computed table name here, which is not traced."
+        )
         context.unreadable = True
         return None
     table = context.ledger.table(ref)

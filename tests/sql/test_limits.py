@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from catalog.sql import limits, trace
+from catalog.sql.files.urls import is_file
 from tests.sql.scoring import own_cases
 
 AFTER = "; create table fine as select z from s"
@@ -113,4 +114,5 @@ def test_damaged_sql_never_raises_and_never_invents_a_table():
         sql = "".join(pieces)
         result = trace(sql, chance.choice([case["dialect"], other["dialect"]]), case["schema"])
         assert all(1 <= problem.line <= sql.count("\n") + 1 for problem in result.problems), sql
-        assert all(source[-1].lower() in sql.lower() for source in result.reads), sql
+        tables = [source for source in result.reads if not is_file(source)]
+        assert all(table[-1].lower() in sql.lower() for table in tables), sql

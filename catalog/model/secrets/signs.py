@@ -31,7 +31,7 @@ _CALL_HINTS = ("sql", "mongodb", "redis", "remote", "rowset", "://")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_KEY = re.compile(
     r"(?:password|passwd|passphrase|secret|token|credential|jaas_config|keyfile_(?:dict|json)|cookie|authorization"
-    r"|(?:api|access|private|account|secret|encryption|signing|master|symmetric|license|ssl)_?key)s?(?:_|$)"
+    r"|(?:api|access|private|account|secret|encryption|signing|master|symmetric|license|ssl|footer)_?key)s?(?:_|$)"
     r"|(?:pwd|(?<!by)(?<!com)(?<!sur)(?<!tres)(?<!over)(?<!under)(?<!multi)pass)$"
     r"|(?:^|_)(?:(?:db)?pw|auth|sig|signature|auth_user_info)$"
 )

@@ -31,7 +31,9 @@ _READINGS = (
     _tokens(r"'\\'(?=[\s,;)|]|\Z)|'(?>[^'\\]|\\.|'')*+'"),
     _tokens(r"'(?>[^']|'')*+'"),
 )
-_KEY_BEFORE = re.compile(r"""(?<![\w.-])([\w.-]++)["'`]?(?:\s*+(?:=>|:=|=)\s*+|\s++)[NE]?\Z""")
+_KEY_BEFORE = re.compile(
+    r"""(?<![\w.-])([\w.-]++)["'`]?(?:\s*+(?:=>|:=|=|:(?!:))\s*+|\s++(?>(?i:AS)\s++)?+)[NE]?\Z"""
+)
 _COMMENT = re.compile(r"--.*")
 _DYNAMIC_SQL = re.compile(r"(?i)\s*+(?:SELECT|INSERT|UPDATE|DELETE|MERGE|WITH|CREATE|ALTER|COPY)\s")
 # Words before a bracket that lists options.
