@@ -29,6 +29,8 @@ class Binder:
         """Returns the statement's CTEs, by number."""
         if dialect == "redshift":
             _restore_joined_tables(tree)
+        if dialect == "snowflake":
+            _restore_quoted_tables(tree)
         ctes = tuple(tree.find_all(exp.CTE))
         for number, each in enumerate(ctes):
             each.meta[trees.CTE] = number
@@ -177,6 +179,13 @@ def _restore_joined_tables(tree: exp.Expr) -> None:
             unnest.replace(
                 exp.Table(this=path.this, db=path.args["table"], catalog=path.args.get("db"), alias=alias)
             )
+
+
+def _restore_quoted_tables(tree: exp.Expr) -> None:
+    """`TABLE('t')` is `IDENTIFIER('t')`."""
+    for rows in list(tree.find_all(exp.TableFromRows)):
+        if rows.this.is_string:
+            rows.replace(exp.Table(**{**rows.args, "this": exp.DynamicIdentifier(this=rows.this)}))
 
 
 def _is_nested_array(table: exp.Table, dialect: str) -> bool:

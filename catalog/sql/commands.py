@@ -42,6 +42,7 @@ _HARMLESS_OBJECTS = frozenset(
         "SESSION",
     }
     | {"STAGE", "STATISTICS", "SYSTEM", "TABLESPACE", "TAG", "TASK", "TRIGGER", "TYPE", "USER", "WAREHOUSE"}
+    | {"MONITOR", "SHARE", "STREAMLIT", "VOLUME"}
 )
 _FILE_STATEMENTS = frozenset({"BULK", "COPY", "EXPORT", "IMPORT", "LOAD", "PUT", "UNLOAD"})
 _HARMLESS_PROCEDURES = frozenset({"sp_addextendedproperty", "sp_updateextendedproperty", "sp_refreshview"})
@@ -68,6 +69,8 @@ def read_command(words: Words, routines: Container[str]) -> list[exp.Expr] | Non
         return _renames(words[1 + (key_at(words, 1) in ("TABLE", "TABLES", "OBJECT")) :])
     if keys_at(words, 0, "EXCHANGE", "TABLES"):
         return [_alter(table_at(words, 2), exp.SwapTable(this=table_at(words, find(words, {"AND"}) + 1)))]
+    if keys_at(words, 0, "ALTER", "SCHEMA") and key_at(words, 3) == "TRANSFER":
+        return _transfer(words)
     if first == "PREPARE":
         raise Opaque(DYNAMIC)
     if (
@@ -144,6 +147,15 @@ def _renames(words: Words) -> list[exp.Expr]:
     ]
 
 
+def _transfer(words: Words) -> list[exp.Expr]:
+    if key_at(words, 5) == "::" and key_at(words, 4) != "OBJECT":
+        return []
+    table = table_at(words, 6 if key_at(words, 5) == "::" else 4)
+    return [
+        _alter(table, exp.AlterRename(this=exp.Table(this=table.this.copy(), db=table_at(words, 2).this)))
+    ]
+
+
 def _use(words: Words) -> list[exp.Expr]:
     """USE and its equals. `kind` is DATABASE, CATALOG, SCHEMA, PATH (a list of schemas) or empty."""
     if words[0].key == "USE":
@@ -151,7 +163,7 @@ def _use(words: Words) -> list[exp.Expr]:
         if kind in ("ROLE", "WAREHOUSE", "SECONDARY"):
             return []
         return [exp.Use(this=table_at(words, 2 if kind else 1), kind=kind)]
-    at = find(words, {"SEARCH_PATH", "SCHEMA", "CURRENT_SCHEMA", "CATALOG"})
+    at = find(words, {"SEARCH_PATH", "SCHEMA", "CURRENT_SCHEMA", "CATALOG", "@@DATASET_ID"})
     if at == len(words):
         return []
     values = words[at + 1 + (key_at(words, at + 1) in ("=", "TO")) :]

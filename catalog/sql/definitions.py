@@ -60,6 +60,9 @@ def fill(
     if kind and not (definition and definition.args.get("exists")) and forget(context, table):
         table.sources = sources
     assignments = by_name(context, table, rows, query)
+    if kind is None and table.complete and isinstance(query.parent, exp.Create):
+        # ClickHouse drops what a view gives and its TO table lacks.
+        assignments = [each for each in assignments if table.relation(context.step.line).listed(each[0])]
     if kind:
         stated = {each.name.key: each for each in declared}
         fields = [stated.pop(name.key, Field(name)) for name, _ in assignments]

@@ -8,9 +8,10 @@ from sqlglot import exp
 from catalog.sql.dialects import TSQL
 from catalog.sql.functions import arguments, function_name, is_aggregate, is_masking
 from catalog.sql.references import fields_of, reference, variable, whole_row
-from catalog.sql.relations import Column, Item, Relation, leading, plain_name
+from catalog.sql.relations import Column, leading, plain_name
 from catalog.sql.scope import Scope, column_value
 from catalog.sql.stars import is_star, star_relation
+from catalog.sql.structs import STRUCT_FORMS, struct_value
 from catalog.sql.trees import items
 from catalog.sql.values import NOTHING, Use, Value
 
@@ -19,7 +20,7 @@ _LEAVES = (exp.Literal, exp.Identifier, exp.DataType, exp.Var, exp.Null, exp.JSO
 _CARRIERS = (
     *(exp.AnyValue, exp.ArrayAgg, exp.Bracket, exp.Explode, exp.Filter, exp.First, exp.FirstValue),
     *(exp.HavingMax, exp.IgnoreNulls, exp.Lag, exp.Last, exp.LastValue, exp.Lead, exp.Limit, exp.Max),
-    *(exp.Min, exp.Order, exp.Window, exp.ArgMax, exp.ArgMin),
+    *(exp.Min, exp.Order, exp.Window, exp.ArgMax, exp.ArgMin, exp.Inline),
 )
 _XML_METHODS = frozenset({"value", "query", "exist", "nodes"})
 
@@ -41,7 +42,7 @@ def used_as(scope: Scope, use: Use, nodes: list[exp.Expr]) -> Value:
 def _computed(scope: Scope, root: exp.Expr) -> Value:
     """Walks with a stack, since a sum of a thousand terms is a tree a thousand deep."""
     context = scope.context
-    carried = _carried(root)
+    carried = set(map(id, _carried(root)))
     found: list[Value] = []
     shapes: list[Value] = []
     stack = [(root, scope, Use.TRANSFORMATION, False)]
@@ -52,7 +53,7 @@ def _computed(scope: Scope, root: exp.Expr) -> Value:
             continue
         if node is not root and (value := _whole(inner, node)) is not None:
             found.append(value.through(use, root, masked))
-            shapes += [value] if any(node is each for each in carried) else []
+            shapes += [value] if id(node) in carried else []
             continue
         masked = masked or is_masking(node, context.masking_functions)
         use = Use.AGGREGATION if use.is_direct and is_aggregate(node) else use
@@ -69,9 +70,16 @@ def _carried(node: exp.Expr) -> list[exp.Expr]:
     """The parts of an expression whose shape is also the result's."""
     while isinstance(node, (*_CARRIERS, exp.Paren)) and isinstance(node.this, exp.Expr):
         if isinstance(node, exp.Bracket) and any(index.is_string for index in node.expressions):
-            return []
+            return [node]
         node = node.this
-    return node.expressions if isinstance(node, exp.Array) else [node]
+    if isinstance(node, exp.Case | exp.If):
+        branches = items(node, "ifs") or [node]
+        results = [*(each.args["true"] for each in branches), *items(node, "false"), *items(node, "default")]
+    elif isinstance(node, exp.Array | exp.Coalesce):
+        results = list(node.iter_expressions())
+    else:
+        return [node]
+    return [part for each in results if not isinstance(each, exp.Null) for part in _carried(each)]
 
 
 def _children(scope: Scope, node: exp.Expr) -> Iterator[tuple[exp.Expr, Scope, Use | None]]:
@@ -84,6 +92,10 @@ def _children(scope: Scope, node: exp.Expr) -> Iterator[tuple[exp.Expr, Scope, U
         yield from ((condition, inner, Use.CONDITIONAL) for condition in items(node, "condition"))
     elif isinstance(node, exp.Kwarg | exp.PropertyEQ):
         yield node.expression, scope, None
+        if isinstance(node.parent, exp.Struct):  # a key may be computed
+            yield node.this, scope, None
+    elif isinstance(node, exp.Collate):
+        yield node.this, scope, None
     elif isinstance(node, exp.Count) and all(is_star(child) for child in node.iter_expressions()):
         return
     elif isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):
@@ -149,14 +161,14 @@ def _whole(scope: Scope, node: exp.Expr) -> Value | None:
         return whole_row(context, star_relation(scope, node, value_of), node)
     if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
         return fields_of(context, value_of(scope, node.this), [context.name(node.expression)], node)
-    if isinstance(node, exp.Struct):
-        return whole_row(context, _struct(scope, node), node)
     if isinstance(node, exp.Exists):
         return context.query(node.this, scope).shaping.through(Use.CONDITIONAL, node)
     if isinstance(node, exp.Query):
         return _subquery(scope, node)
     if isinstance(node, exp.JSONExtract) and (field := _staged_field(scope, node)):
         return field
+    if isinstance(node, STRUCT_FORMS) and (built := struct_value(scope, node, value_of)):
+        return built
     if isinstance(node, exp.PositionalColumn) or _is_dollar_position(scope, node):
         return _by_position(scope, node)
     if isinstance(node, exp.Parameter | exp.Placeholder):
@@ -198,19 +210,6 @@ def _by_position(scope: Scope, node: exp.Expr) -> Value:
     if 0 <= at < len(columns):
         return columns[at].value
     return scope.context.gap(node, "A column is named by its position among columns that are unknown.")
-
-
-def _struct(scope: Scope, node: exp.Struct) -> Relation:
-    fields: list[Item] = []
-    for part in node.expressions:
-        if is_star(part):
-            fields += star_relation(scope, part, value_of).items
-        elif isinstance(part, exp.PropertyEQ):
-            fields.append(Column(plain_name(part.name), value_of(scope, part.expression)))
-        else:
-            name = part.alias_or_name if isinstance(part, exp.Alias | exp.Column) else ""
-            fields.append(Column(plain_name(name) if name else None, value_of(scope, part)))
-    return Relation(tuple(fields))
 
 
 def _subquery(scope: Scope, node: exp.Query) -> Value:

@@ -116,6 +116,8 @@ def is_builtin_name(key: str, dialect: str, node: exp.Expr) -> bool:
     if key in ("level", "connect_by_isleaf"):
         return node.parent_select is not None and bool(node.parent_select.args.get("connect"))
     parent = node.parent
+    if node.index == 0 and function_name(parent) == "get_format":
+        return True
     if key not in _DATE_PARTS or parent is None:
         return False
     if isinstance(parent, exp.Anonymous):

@@ -11,9 +11,9 @@ from catalog.sql.backtracking import Backtracking
 from catalog.sql.column_clauses import column_alteration
 from catalog.sql.commands import Opaque, read_command
 from catalog.sql.dialects import TSQL
-from catalog.sql.functions import has_misplaced_unit
 from catalog.sql.lexer import Kind
 from catalog.sql.limits import MAX_NESTING, MAX_RETRIED_TOKENS, MAX_TOKENS, TooComplex
+from catalog.sql.misreadings import mend
 from catalog.sql.repairs import normalised, repaired
 from catalog.sql.templates import first_branches, without_tags
 from catalog.sql.words import Words, after_brackets, after_name, find, key_at, nesting, phrase, text_of
@@ -101,10 +101,9 @@ def _parse(parser: Backtracking, words: Words, dialect: str) -> exp.Expr:
     ):
         return special
     (tree,) = parser.parse(text_of(words), dialect)
-    if not isinstance(tree, _UNDERSTOOD) or tree.find(exp.Command):
+    if not isinstance(tree, _UNDERSTOOD):
         raise ParseError("not a statement")
-    if any(map(has_misplaced_unit, tree.find_all(exp.DateDiff, exp.DateAdd, exp.TimestampDiff))):
-        raise ParseError("misread")
+    mend(tree)
     if isinstance(tree, exp.Create) and tree.kind not in ("TABLE", "VIEW"):
         raise ParseError("not a table or view")
     return tree

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from catalog.sql.lexer import Kind, Word
+from catalog.sql.row_moves import as_plain_write
 from catalog.sql.words import (
     Words,
     after_brackets,
@@ -36,6 +37,29 @@ _NOISE = (
     ("LOW_PRIORITY",),
     ("HIGH_PRIORITY",),
 )
+_SOFT_KEYWORDS = frozenset(
+    {"ANTI", "APPLY", "ASOF", "AT", "FINAL", "FORMAT", "LOCK", "OFFSET", "PIVOT", "QUALIFY", "SAMPLE", "SEMI"}
+    | {"SETTINGS", "UNPIVOT", "WINDOW"}
+)
+_AFTER_AN_ALIAS = frozenset(
+    {
+        "",
+        ".",
+        ",",
+        ")",
+        "CROSS",
+        "FULL",
+        "GROUP",
+        "INNER",
+        "JOIN",
+        "LEFT",
+        "ON",
+        "ORDER",
+        "RIGHT",
+        "UNION",
+        "WHERE",
+    }
+)
 _CONSTRAINTS = frozenset(
     {"CHECK", "CONSTRAINT", "EXCLUDE", "FOREIGN", "FULLTEXT", "INDEX", "KEY", "PERIOD", "PRIMARY"}
     | {"PROJECTION", "SPATIAL", "UNIQUE", "WATERMARK"}
@@ -46,8 +70,13 @@ def normalised(words: Words) -> Words:
     """Rewrites that every statement gets."""
     if words[0].key in ("REPLACE", "UPSERT") and key_at(words, 1) != "VIEW":
         words = [*phrase("INSERT", words[0].line), *words[1:]]
-    if words[0].key == "ALTER" and key_at(words, 1) == "VIEW" and _query_start(words, 2) is not None:
-        words = [*phrase("CREATE", words[0].line), *words[1:]]
+    if words[0].key == "ALTER":
+        kind = find(words, {"VIEW", "TABLE"})
+        if key_at(words, kind) == "VIEW" and _query_start(words, kind) is not None:
+            words = [*phrase("CREATE", words[0].line), *words[kind:]]
+        words = as_plain_write(words)
+    if keys_at(words, 0, "UPDATE", "(") and key_at(words, end := after_brackets(words, 1)) == "SET":
+        words = [*words[:end], *phrase("updated", words[end].line), *words[end:]]
     verb = find(words, {"DELETE", "INSERT", "MERGE", "SELECT", "UPDATE", "CREATE", "ALTER"})
     key = key_at(words, verb)
     if key != "SELECT" and keys_at(words, verb + 1, "TOP", "("):
@@ -65,7 +94,7 @@ def _without_hints(words: Words, insert: int) -> Words:
     end = after_name(words, insert + 1 + (key_at(words, insert + 1) == "INTO"))
     if keys_at(words, end, "BY", "POSITION"):
         return [*words[:end], *words[end + 2 :]]
-    if not keys_at(words, end, "WITH", "("):
+    if not keys_at(words, end, "WITH", "(") or key_at(words, after_brackets(words, end + 1)) == "AS":
         return words
     return [*words[:end], *words[after_brackets(words, end + 1) :]]
 
@@ -103,7 +132,12 @@ def _is_name(key: str) -> bool:
 
 def repaired(words: Words) -> Iterator[Words]:
     """Ever plainer forms of a statement that did not parse."""
-    repairs: tuple[Callable[[Words], Words], ...] = (_without_noise, _plain_create, _plain_columns)
+    repairs: tuple[Callable[[Words], Words], ...] = (
+        _without_noise,
+        _plain_aliases,
+        _plain_create,
+        _plain_columns,
+    )
     for repair in repairs:
         plainer = repair(words)
         if list(plainer) != list(words):
@@ -131,12 +165,25 @@ def _without_noise(words: Words) -> Words:
                 start -= 2
             kept += [*phrase("=", words[at].line), *kept[start:], words[at]]  # `a += b` is `a = a + b`
             at += 2
+        elif keys_at(words, at, "[", "]") and key_at(words, at - 2) in ("::", "."):  # an array of a rare type
+            at += 2
         elif keys_at(words, at, "DELETE", "WHERE"):  # Oracle's, inside MERGE
             at = find(words, {"WHEN"}, at)
         else:
             kept.append(words[at])
             at += 1
     return kept
+
+
+def _plain_aliases(words: Words) -> Words:
+    """Renames the aliases that sqlglot takes for keywords."""
+    used = {word.key for at, word in enumerate(words) if key_at(words, at + 1) == "."} & _SOFT_KEYWORDS
+    return [
+        word._replace(text=f"{word.text}_", key=f"{word.key}_")
+        if word.key in used and key_at(words, at + 1) in _AFTER_AN_ALIAS
+        else word
+        for at, word in enumerate(words)
+    ]
 
 
 def _query_start(words: Words, start: int) -> int | None:

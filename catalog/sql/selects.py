@@ -1,22 +1,25 @@
 """One SELECT: its columns, and the clauses that shape its rows."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from sqlglot import exp
 
-from catalog.sql.dialects import LATERAL_ALIASES, POSTGRES, TSQL
+from catalog.sql.dialects import HIVE, LATERAL_ALIASES, POSTGRES, TSQL
 from catalog.sql.expressions import used_as, value_of
 from catalog.sql.from_clause import add_from, add_joins
 from catalog.sql.functions import function_name
 from catalog.sql.relations import Column, Item, Name, Relation, Rest, leading, plain_name
 from catalog.sql.scope import Scope
-from catalog.sql.stars import fields_as_columns, is_star, star_relation
+from catalog.sql.spreads import spread
+from catalog.sql.stars import fields_as_columns, is_star, like, star_relation
 from catalog.sql.table_functions import generated_values
 from catalog.sql.templates import has_marker
 from catalog.sql.trees import items
 from catalog.sql.values import Use, Value
 
+_ALL_BUT = re.compile(r"\(([\w|]+)\)\?\+\.\+")  # Hive's `(a|b)?+.+`
 _GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren, exp.Ordered)
 
 
@@ -93,10 +96,10 @@ def _select_item(scope: Scope, node: exp.Expr) -> Relation:
         return Relation(tuple(map(Column, names, values)))
     if isinstance(node, exp.Inline):
         return fields_as_columns(scope, value_of(scope, node.this), node)
-    if isinstance(node, exp.QueryTransform | exp.Apply) or _spreads(scope, node):
-        return Relation(
-            context.opaque(node, "a script, APPLY or COLUMNS makes an unknown set of columns").items
-        )
+    if isinstance(node, exp.QueryTransform):
+        return Relation(context.opaque(node, "a script makes an unknown set of columns").items)
+    if (columns := spread(scope, node) or _picked(scope, node)) is not None:
+        return columns
     if context.dialect in TSQL and isinstance(node, exp.EQ) and node.this.is_string:  # 'alias' = value
         return Relation((Column(plain_name(node.this.name), value_of(scope, node.expression)),))
     name = _output_name(scope, node)
@@ -105,22 +108,25 @@ def _select_item(scope: Scope, node: exp.Expr) -> Relation:
     return Relation((Column(name, value_of(scope, node)),))
 
 
-def _spreads(scope: Scope, node: exp.Expr) -> bool:
-    """DuckDB's `max(COLUMNS(*))` is one column for each that matches."""
-    if scope.context.dialect != "duckdb":
-        return False
-    return any(
-        not each.args.get("unpack")
-        for each in node.find_all(exp.Columns)
-        if each.parent_select is node.parent
-    )
+def _picked(scope: Scope, node: exp.Expr) -> Relation | None:
+    """Select items other than `*` that stand for several columns."""
+    dialect = scope.context.dialect
+    if isinstance(node, exp.Like | exp.ILike) and is_star(node.this) and node.expression.is_string:
+        is_plain = not node.args.get("negate")
+        return like(star_relation(scope, node.this, value_of), node.expression.name) if is_plain else None
+    if dialect == "duckdb" and isinstance(node, exp.Explode) and isinstance(node.this, exp.Struct):
+        return fields_as_columns(scope, value_of(scope, node.this), node)
+    if dialect in HIVE and isinstance(node, exp.Column) and (others := _ALL_BUT.fullmatch(node.name)):
+        source = scope.source([node.table]) if node.table else None
+        return (source.relation if source else scope.row).without(list(map(plain_name, others[1].split("|"))))
+    return None
 
 
 def _output_name(scope: Scope, node: exp.Expr) -> Name | None:
     context = scope.context
     is_postgres = context.dialect in POSTGRES | {""}
     while isinstance(node, exp.Paren) or (
-        is_postgres and isinstance(node, exp.Cast | exp.Window | exp.Filter)
+        is_postgres and isinstance(node, exp.Bracket | exp.Cast | exp.Collate | exp.Window | exp.Filter)
     ):
         node = node.this
     if is_postgres and isinstance(node, exp.Subquery) and not node.alias and node.selects:

@@ -8,14 +8,13 @@ from fnmatch import fnmatchcase
 from sqlglot import exp
 
 from catalog.sql.references import fields_of, reference
-from catalog.sql.relations import Column, Item, Name, Relation, Rest
+from catalog.sql.relations import Column, Item, Name, Relation, Rest, plain_name
 from catalog.sql.scope import Scope, column_value
 from catalog.sql.trees import items
 from catalog.sql.values import Use, Value
 
 Evaluate = Callable[[Scope, exp.Expr], Value]
-# Only patterns that cannot backtrack badly: plain text, anchors, alternatives and at most a few `.*`.
-_TAME_PATTERN = re.compile(r"[\w^$|]*(?:\.[*+][\w^$|]*){0,2}")
+_WILD_PATTERN = re.compile(r"\)[*+?]|\{|\\\d")
 
 
 def is_star(node: exp.Expr) -> bool:
@@ -36,8 +35,10 @@ def star_relation(scope: Scope, node: exp.Expr, evaluate: Evaluate) -> Relation:
         star, relation = node.expression, fields_as_columns(scope, evaluate(scope, node.this), node)
     context.budget.spend(len(relation.items))
     if pattern := star.args.get("ilike"):
-        glob = re.sub(r"[*?\[]", r"[\g<0>]", pattern.name.casefold()).replace("%", "*").replace("_", "?")
-        relation = _matching(relation, lambda name: fnmatchcase(name.key, glob))
+        relation = like(relation, pattern.name)
+    for excepted in items(star, "except_"):
+        if excepted.is_string and context.dialect == "clickhouse":
+            relation = _without_matches(scope, relation, excepted)
     relation = relation.without(
         [context.name(name) for name in items(star, "except_") if not _is_field(scope, name)]
     )
@@ -117,10 +118,39 @@ def _columns(scope: Scope, node: exp.Columns, evaluate: Evaluate) -> Relation:
     chosen = node.this
     if is_star(chosen):
         return star_relation(scope, chosen, evaluate)
-    if chosen.is_string and _TAME_PATTERN.fullmatch(chosen.name):
-        try:
-            pattern = re.compile(chosen.name)
-            return _matching(scope.row, lambda name: pattern.search(name.text))
-        except re.error:
-            pass
+    if pattern := tame_pattern(chosen):
+        return _matching(scope.row, lambda name: pattern.search(name.text))
+    if isinstance(chosen, exp.Array) and all(each.is_string for each in chosen.expressions):
+        names = [plain_name(each.name) for each in chosen.expressions]
+        return Relation(
+            tuple(Column(name, column_value(scope.context, scope.row, name, node)) for name in names)
+        )
     return Relation(scope.context.opaque(node, "COLUMNS picks columns by a rule that is not traced").items)
+
+
+def tame_pattern(node: exp.Expr) -> re.Pattern[str] | None:
+    """Only a pattern that cannot backtrack badly: few groups and repeats, and no group repeated."""
+    text = node.name
+    if (
+        not node.is_string
+        or _WILD_PATTERN.search(text)
+        or sum(map(text.count, "*+?")) > 2
+        or text.count("(") > 3
+    ):
+        return None
+    try:
+        return re.compile(text)
+    except re.error:
+        return None
+
+
+def like(relation: Relation, pattern: str) -> Relation:
+    glob = re.sub(r"[*?\[]", r"[\g<0>]", pattern.casefold()).replace("%", "*").replace("_", "?")
+    return _matching(relation, lambda name: fnmatchcase(name.key, glob))
+
+
+def _without_matches(scope: Scope, relation: Relation, node: exp.Expr) -> Relation:
+    """ClickHouse's `* EXCEPT ('pattern')`."""
+    if pattern := tame_pattern(node):
+        return _matching(relation, lambda name: not pattern.search(name.text))
+    return Relation(scope.context.opaque(node, "EXCEPT picks columns by a rule that is not traced").items)

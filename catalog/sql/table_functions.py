@@ -5,7 +5,7 @@ import re
 from sqlglot import exp
 
 from catalog.sql.dialects import HIVE, POSTGRES
-from catalog.sql.expressions import dotted_parts, value_of
+from catalog.sql.expressions import dotted_parts, used_as, value_of
 from catalog.sql.functions import function_name
 from catalog.sql.references import reference
 from catalog.sql.relations import Column, Item, Name, Relation, Rest, plain_name, shown
@@ -17,7 +17,7 @@ from catalog.sql.values import Use, Value
 _UNPACKING = re.compile(
     r"(?:pos|variant_)?explode\w*|inline\w*|flatten|unnest|stack|nodes|table|range|numbers|generator|sequence"
     r"|(?:exploding_)?generate_\w+|jsonb?_?\w+|open_?json|xml_?table|parse_url_tuple|\w*split\w*|regexp_\w+"
-    r"|string_to_\w+|each|[sa]keys|[sa]vals|xpath|time_slice|tumble|hop"
+    r"|string_to_\w+|each|[sa]keys|[sa]vals|xpath|time_slice|tumble|hop|aclexplode|pg_options_to_table"
 )
 _OUTPUTS: tuple[tuple[re.Pattern[str], tuple[str, ...]], ...] = (
     (re.compile(r"jsonb?_each(?:_text)?|each"), ("key", "value")),
@@ -61,16 +61,23 @@ def table_function(scope: Scope, node: exp.Expr) -> Source:
     if isinstance(call, exp.Unnest):
         return _unnest(scope, call, name, listed)
     if rows := items(node, "rows_from"):
-        values = [_unpacked(value_of(scope, row.this), row.this) for row in rows]
+        values = [_unpacked(value_of(scope, _call(row)), _call(row)) for row in rows]
+        values += [scope.context.merged(values)] if node.args.get("ordinality") else []
         return Source(name.casefold(), _one_column_each(scope, node, values, listed))
     function = function_name(call.expression if isinstance(call, exp.Dot) else call)
     if not node.args.get("view") and not _only_unpacks(node, call, function):
         relation = scope.context.opaque(node, f"what {shown(function or 'a function')} reads is unknown")
         columns = (Column(each, relation.shaping) for each in listed)
-        return Source(
-            name.casefold(), Relation((*columns, *(() if listed else relation.items)), relation.shaping)
-        )
+        shaping = scope.context.merged((relation.shaping, _arguments(scope, call)))
+        return Source(name.casefold(), Relation((*columns, *(() if listed else relation.items)), shaping))
     return _unpacking(scope, call, function, name, listed)
+
+
+def _arguments(scope: Scope, call: exp.Expr) -> Value:
+    """The columns that an unknown function is called with decide its rows. A bare word may be no column."""
+    parts = call.walk(prune=lambda each: isinstance(each, exp.Query))
+    columns = [each for each in parts if isinstance(each, exp.Column) and scope.source([each.table or "."])]
+    return used_as(scope, Use.JOIN, list(columns))
 
 
 def _only_unpacks(node: exp.Expr, call: exp.Expr, function: str) -> bool:
@@ -127,15 +134,15 @@ def generated_values(scope: Scope, call: exp.Expr, whole: Value, count: int) -> 
         row = fields_as_columns(scope, whole.with_fields(shapes), call)
         if len(row.columns) == len(row.items) == count:
             return [_unpacked(column.value, call) for column in row.columns]
-    if isinstance(call, exp.Explode) and count == 2 and (pairs := _map_parts(call)):
-        return [_unpacked(value_of(scope, part), call) for part in pairs]
+    position = [whole] if isinstance(call, exp.Posexplode) else []
+    if isinstance(call, exp.Explode) and count == 2 + len(position) and (pairs := _map_parts(call.this)):
+        return [*position, *(_unpacked(value_of(scope, part), call) for part in pairs)]
     return [whole] * count
 
 
-def _map_parts(call: exp.Explode) -> list[exp.Expr]:
+def _map_parts(built: exp.Expr) -> list[exp.Expr]:
     """The keys and the values of a map that is built in place."""
-    built = call.this
-    is_built = isinstance(built, exp.VarMap | exp.Map) and not isinstance(call, exp.Posexplode)
+    is_built = isinstance(built, exp.VarMap | exp.Map)
     return [*items(built, "keys"), *items(built, "values")] if is_built else []
 
 
@@ -159,6 +166,8 @@ def _unnest(scope: Scope, call: exp.Unnest, alias: str, listed: list[Name]) -> S
             column = Column(plain_name(alias or "unnest"), whole)
             return Source(alias.casefold(), Relation((column, *extra)), element=whole)
         return _elements(scope, alias, whole, call, extra)
+    if len(arrays) == 1 and len(listed) == 2 and (pairs := _map_parts(call.expressions[0])):
+        arrays = [_unpacked(value_of(scope, part), call) for part in pairs]
     row = _one_column_each(scope, call, arrays, listed)
     return Source(alias.casefold(), Relation((*row.items, *extra)))
 

@@ -54,11 +54,11 @@ def is_marker(name: str) -> bool:
 
 
 def _with_sigils_joined(words: Words) -> list[Word]:
-    """`%s` and `&name` are templates where a value is due, and operators anywhere else."""
+    """`%s`, `:1` and `&name` are templates where a value is due, and operators anywhere else."""
     joined: list[Word] = []
     for word in words:
         sigil = key_at(joined, len(joined) - 1)
-        if word.glued and word.kind is Kind.WORD and (sigil == "&" or (sigil == "%" and word.text == "s")):
+        if word.glued and _follows_sigil(word, sigil, key_at(joined, len(joined) - 2)):
             size = 2 if key_at(joined, len(joined) - 2) == "&" else 1
             if key_at(joined, len(joined) - size - 1) in _BEFORE_A_VALUE:
                 first = joined[-size]
@@ -66,6 +66,12 @@ def _with_sigils_joined(words: Words) -> list[Word]:
                 continue
         joined.append(word)
     return joined
+
+
+def _follows_sigil(word: Word, sigil: str, before: str) -> bool:
+    if sigil == ":":  # Oracle's `:1` and psql's `:'name'`, but not the slice `[:1]`
+        return before != "[" and (word.kind is Kind.STRING or word.text.isdecimal())
+    return word.kind is Kind.WORD and (sigil == "&" or (sigil == "%" and word.text == "s"))
 
 
 def without_tags(words: Words) -> list[Word]:

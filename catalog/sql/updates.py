@@ -9,10 +9,11 @@ from catalog.sql.context import Context
 from catalog.sql.expressions import used_as
 from catalog.sql.from_clause import add_from
 from catalog.sql.ledger import Table
-from catalog.sql.relations import Relation
+from catalog.sql.relations import Name, Relation
 from catalog.sql.returning import as_source, returning
 from catalog.sql.scope import Scope, Source
 from catalog.sql.trees import ALIAS_TARGET, assigned_item, changed_items, cte_number, items, ref_of
+from catalog.sql.updatable import written_through
 from catalog.sql.values import NOTHING, Use, Value
 from catalog.sql.writing import (
     Assignments,
@@ -48,6 +49,8 @@ def _change(scope: Scope, node: exp.Expr, item: exp.Expr, table: Table, shaping:
     sources = [new if source is target else source for source in scope.sources]
     row = after(context, scope.row, assignments)
     returned = returning(Scope(context, scope.outer, node, sources, row), node, new, target, shaping)
+    if through := _through(context, node, item):
+        assignments = [(through[1][name.key], value) for name, value in assignments]
     every_row = len(scope.sources) == 1 and ref_of(item) and not any(map(node.args.get, ("where", "limit")))
     if every_row and table.temporary and not context.step.conditional:
         table.values.update((table.spelled(name), NOTHING) for name, _ in assignments)
@@ -80,7 +83,15 @@ def _sets_of(scope: Scope, node: exp.Update, item: exp.Expr, table: Table, targe
 
 def open_changed(context: Context, node: exp.Expr, changed: exp.Expr) -> Table | None:
     real = _underlying(context, changed)
+    if through := _through(context, node, changed):
+        real = through[0]
     return open_target(context, real, tables_read(context, [node], skip=[real]))
+
+
+def _through(context: Context, node: exp.Expr, item: exp.Expr) -> tuple[exp.Expr, dict[str, Name]] | None:
+    if not isinstance(node, exp.Update) or ref_of(_underlying(context, item)):
+        return None
+    return written_through(context, item, node.expressions)
 
 
 def _underlying(context: Context, node: exp.Expr) -> exp.Expr:

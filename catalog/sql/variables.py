@@ -10,7 +10,7 @@ from catalog.sql.words import Words, after_brackets, after_name, find, key_at, k
 _INTO_IS_A_VARIABLE = MYSQL | {"oracle", "snowflake"}
 _STATEMENTS_WITH_VALUES = frozenset({"FETCH", "LET", "OPEN", "PERFORM", "RETURN", "SET", "ASSERT"})
 # These forms of SET decide which tables a bare name means.
-_NAMING_SETTINGS = frozenset({"SEARCH_PATH", "SCHEMA", "CATALOG"})
+_NAMING_SETTINGS = frozenset({"SEARCH_PATH", "SCHEMA", "CATALOG", "@@DATASET_ID"})
 
 
 @dataclass(frozen=True)

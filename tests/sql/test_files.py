@@ -50,7 +50,7 @@ WAREHOUSE = "redshift://dw:5439"
         ),
         (
             "clickhouse",
-            "insert into t select * from url('https://example.com/x', CSV, headers('Authorization'='hunter2'))",
+            "insert into t select * from url('https://example.com/x', headers('Authorization'='hunter2'))",
         ),
     ],
 )

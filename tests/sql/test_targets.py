@@ -35,8 +35,7 @@ def columns(target):
         ("hive", "insert overwrite table t selekt ) x", "t"),
         ("bigquery", "load data overwrite my-project.d.t from files (uris = @uris)", "my-project.d.t"),
         ("tsql", "bulk insert [dbo].[t] from 'x' + @n", "dbo.t"),
-        ("tsql", "alter table a switch to t", "t"),
-        ("redshift", "alter table t append from a", "t"),
+        ("oracle", "alter table t exchange partition p with table a", "t"),
     ],
 )
 def test_an_untraced_statement_marks_its_target(dialect, sql, name):
