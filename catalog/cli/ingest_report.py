@@ -3,6 +3,7 @@
 import shutil
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 
 import click
@@ -11,6 +12,7 @@ from catalog.cli.terminal import counted, print_json, safe, say, tell
 from catalog.model.records import Harvest, Item, Notice, Receipt, Record, Rejection
 from catalog.sources.files import is_skip
 
+_SCANNED = ("tables", "views", "routines")
 _SKIPS_SHOWN = 10
 _REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 5
@@ -42,11 +44,20 @@ class Report:
         self.as_json = as_json
         self.refused = self.warned = 0
         self._files = self._records = self._skipped = 0
+        self._databases = 0
+        self._scanned: Counter[str] = Counter()
         self._position = ""
         self._file_counted = False
         self._total = Receipt()
         self._problems: list[Rejection | Notice] = []
         self._progress = _Progress()
+
+    def show(self, line: str) -> None:
+        self._progress.show(line)
+
+    def add_database(self, held: Counter[str]) -> None:
+        self._databases += 1
+        self._scanned += held
 
     def start_file(self, number: int, total: int, name: str) -> None:
         self._position, self._file_counted = f"file {number:,} of {total:,}: {name}", False
@@ -60,7 +71,6 @@ class Report:
                 self._records += isinstance(item, Record) and not item.is_history
                 self._progress.show(f"Reading {self._position} ({counted(self._records, 'records')} so far)")
             yield item
-        self._progress.show("Tracing and indexing")
 
     def add(self, receipt: Receipt) -> None:
         problems: list[Rejection | Notice] = [*receipt.rejections, *receipt.notices]
@@ -103,15 +113,25 @@ class Report:
     def _conclude(self, outcome: dict[str, object], lines: list[str]) -> None:
         self._progress.clear()
         if self.as_json:
-            print_json({"files": self._files, "records": self._records, **outcome, **self._listed_problems()})
+            read = {"files": self._files, "records": self._records, "databases": self._databases}
+            print_json(read | outcome | self._listed_problems())
             return
-        records = f" with {counted(self._records, 'records')}" if self._records else ""
         skipped = f", and skipped {self._skipped:,}" if self._skipped else ""
-        say(f"Read {counted(self._files, 'files')}{records}{skipped}.")
+        say(f"Read {self._what_was_read()}{skipped}.")
         for line in lines:
             say(line)
         if self.refused or self.warned:
             say(f"{self.refused:,} refused, {counted(self.warned, 'warnings')}.")
+
+    def _what_was_read(self) -> str:
+        read = []
+        if self._databases:
+            held = [counted(self._scanned[what], what) for what in _SCANNED if self._scanned[what]]
+            read.append(f"{counted(self._databases, 'databases')} ({', '.join(held) or 'no tables'})")
+        if self._files:
+            records = f" with {counted(self._records, 'records')}" if self._records else ""
+            read.append(counted(self._files, "files") + records)
+        return " and ".join(read) or "0 files"
 
     def _listed_problems(self) -> dict[str, list[object]]:
         listed: dict[str, list[object]] = {"refused": [], "warnings": [], "skipped": []}

@@ -29,6 +29,10 @@ def to_name(_: click.Context, __: click.Parameter, value: str | None) -> str | N
     return value and value.strip()
 
 
+def to_names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(to_name(context, option, value) or "" for value in values)
+
+
 def _to_dialect(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
     if value is None:
         return None

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from catalog.model.names import Place
+from catalog.model.namespaces import DEFAULT_NAMESPACE
 
 
 @dataclass(frozen=True)
@@ -15,3 +16,11 @@ class Options:
     # The name of the source that reads every file, whatever it looks like.
     source: str | None = None
     allow_removals: bool = False
+    # For databases.
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    profile: bool = False
+
+    @property
+    def has_namespace(self) -> bool:
+        return self.where.namespace != DEFAULT_NAMESPACE

@@ -128,7 +128,16 @@ def test_a_dry_run_shows_what_was_read_and_needs_no_database(offline, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["postgresql://app:hunter2@db/shop"], "No source reads postgresql:// URLs"),
+        (["https://app:hunter2@db/shop"], "No source reads https:// URLs"),
+        (["postgresql://app:hunter2/shop"], "Write the URL as postgresql://USER:PASSWORD@HOST"),
+        (["postgresql://app:12/hunter2@db/shop"], "percent-encoded"),
+        (["postgresql:/app:hunter2@db/shop"], "Give a database as a URL"),
+        (["host=db password=hunter2"], "Give a database as a URL"),
+        (["sqlite://"], "Name a file"),
+        ([".", "--profile"], "--profile applies only to databases"),
+        ([".", "--exclude", "x"], "--exclude applies only to databases"),
+        (["sqlite:///x.db", "--default-schema", "x"], "--default-schema applies only to files"),
+        (["sqlite:///x.db", "--include", " "], "blank"),
         ([".", "--at", "01/02/2024"], "ambiguous"),
         ([".", "--dialect", "klingon"], "Unknown SQL dialect"),
         ([".", "--origin", ""], "blank"),

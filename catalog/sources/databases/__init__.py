@@ -1,0 +1,1 @@
+"""Live databases. Nothing here imports a driver until a database of its kind is scanned."""
