@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from catalog.ingest.executions import take_in_executions
 from catalog.ingest.harvests import take_in_harvests, vanished_files, withdraw_unlisted
 from catalog.ingest.pending import Write
 from catalog.ingest.refold import refold
@@ -28,7 +29,8 @@ async def write_items(connection: Connection, items: Sequence[Item]) -> Receipt:
     # Two versions of one document might both take the arrival time, so only the later counts.
     harvests += {(each.document, each.at): each for each in given if not each.at_is_given}.values()
     sightings = Sightings(write)
-    await _take_in_records(write, sightings, records)
+    await _take_in_records(write, sightings, [record for record in records if not record.executions])
+    await take_in_executions(write, sightings, [record for record in records if record.executions])
     await take_in_harvests(write, sightings, harvests)
     await sightings.save()
     notices = []
@@ -104,6 +106,11 @@ def _raw_event(write: Write, record: Record, body: str) -> runs.RawEvent:
     all_said = _said_in(record, write) if run_id is None else ()
     name_ids = {name.id for said in all_said for name in (said.subject, *datasets_in(said.statement))}
     return runs.RawEvent(body, _origin_of(record), run_id, sorted(name_ids))
+
+
+def query_scopes_in(items: Sequence[Item]) -> dict[int, str]:
+    logged = (item for item in items if isinstance(item, Record) and item.executions)
+    return {scope_id_of(record.said[0]): record.place for record in logged}
 
 
 def sql_scopes_in(item: Item) -> dict[int, str]:

@@ -14,6 +14,7 @@ from catalog.model.names import (
     DatasetName,
     JobName,
     LabelName,
+    QueryName,
     RunName,
     Subject,
     normalise,
@@ -46,7 +47,7 @@ from catalog.model.statements import (
     Statement,
     Topic,
 )
-from catalog.model.times import check_time, in_utc
+from catalog.model.times import BEGINNING, MAX_CLOCK_SKEW, check_time, in_utc, instant_of, now
 
 Observed = TypeVar("Observed", Check, Measurement)
 Timed = TypeVar("Timed", Said, JobEvent, Harvest, Check, Measurement)
@@ -88,6 +89,7 @@ class Cleaner:
         return Cleaner(self._rules.knowing(symlinks), self.masking_functions)._record(record)
 
     def _record(self, record: Record) -> Record:
+        _check_executions(record)
         return replace(
             record,
             said=self.all_said(record.said),
@@ -266,6 +268,25 @@ def _in_utc(timed: Timed) -> Timed:
     at = in_utc(timed.at)
     check_time(at, "its time")
     return timed if at.tzinfo is timed.at.tzinfo else replace(timed, at=at)
+
+
+def _check_executions(record: Record) -> None:
+    logged = [said for said in record.said if isinstance(said.statement, Sql) and said.statement.logged]
+    if not logged and not record.executions:
+        return
+    if not record.executions or len(record.said) != 1 or not isinstance(record.said[0].subject, QueryName):
+        raise InvalidRecord("a logged statement comes alone, with its executions")
+    latest = instant_of(now() + MAX_CLOCK_SKEW)
+    for each in record.executions:
+        if (
+            not logged
+            or not each.instants
+            or len(each.instants) != len(each.repeats)
+            or min(each.repeats) < 1
+        ):
+            raise InvalidRecord("its executions are malformed")
+        if min(each.instants) <= instant_of(BEGINNING) or max(each.instants) > latest:
+            raise InvalidRecord("the time of an execution is not a real date, or over a day in the future")
 
 
 def _prefix(prefix: DatasetName) -> DatasetName:

@@ -29,6 +29,8 @@ class Findings:
     problems: tuple[str, ...] = ()
     # True where the SQL may write tables that are not among the statements.
     unreadable: bool = False
+    # Of a logged statement: each dataset that it reads, with the columns.
+    reads: tuple[tuple[DatasetName, tuple[str, ...]], ...] = ()
 
     def lineages(self) -> Iterator[tuple[DatasetName, Lineage]]:
         return ((dataset, said) for dataset, said in self.statements if isinstance(said, Lineage))

@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from catalog.ingest.clean import Cleaner
 from catalog.ingest.findings import Findings
+from catalog.ingest.logged import LoggedSql
 from catalog.ingest.schemas import Known, NamedTables
 from catalog.ingest.traced import PlacedSql
 from catalog.model.errors import InvalidRecord
@@ -77,7 +78,11 @@ class _Parser:
     def _parse(self, request: Request) -> tuple[PlacedSql, dict[Known, Findings]]:
         key = (request.statement_id, request.in_event)
         if key not in self._kept:
-            self._kept[key] = (PlacedSql(request.sql, self._cleaner, in_event=request.in_event), {})
+            sql, cleaner = request.sql, self._cleaner
+            placed = (
+                LoggedSql(sql, cleaner) if sql.logged else PlacedSql(sql, cleaner, in_event=request.in_event)
+            )
+            self._kept[key] = (placed, {})
         return self._kept[key]
 
 

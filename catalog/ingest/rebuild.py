@@ -52,6 +52,11 @@ async def _jobs(write: Write, ids: list[int]) -> set[int]:
     return set()
 
 
+async def _queries(write: Write, ids: list[int]) -> set[int]:
+    write.to_trace += map(Task, ids)
+    return set()
+
+
 async def _labels(write: Write, ids: list[int]) -> set[int]:
     write.stale.labels.update(ids)
     return set()
@@ -63,6 +68,7 @@ _PASSES: tuple[tuple[str, _Pass], ...] = (
     ("dataset_names", _identities),
     ("dataset_names", _datasets),
     ("jobs", _jobs),
+    (names.QUERY_SCOPES, _queries),
     ("labels", _labels),
 )
 

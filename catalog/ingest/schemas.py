@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from catalog.model.fold import rows
+from catalog.model.times import TICK
 from catalog.sql.result import KnownTable, TableName
 
 Schemas = Mapping[int, Sequence[rows.SchemaVersion]]
@@ -32,6 +33,14 @@ class NamedTables(NamedTuple):
                 known.append((table, KnownTable(columns, version.complete)))
         return tuple(known)
 
+    def times_schemas_changed(self, schemas: Schemas) -> set[datetime]:
+        """When `known_at` may begin to answer otherwise."""
+        return {
+            version.valid_from + TICK * (name_id in self.created_ids)
+            for name_id in self.name_ids.values()
+            for version in schemas.get(name_id, ())
+        }
+
     def times_columns_were_added(self, since: datetime, until: datetime, schemas: Schemas) -> list[datetime]:
         """When a `*` might have come to mean more."""
         read_ids = set(self.name_ids.values()) - self.created_ids if self.has_star else set()
@@ -47,7 +56,13 @@ class NamedTables(NamedTuple):
 
 
 def _schema_of_its_time(versions: Sequence[rows.SchemaVersion], at: datetime) -> rows.SchemaVersion | None:
-    """The one in force, else the earliest known. Any complete schema is preferred to a partial one."""
+    """The one in force, else the earliest known. Any complete schema is preferred to a partial one.
+
+    But a partial one that follows a complete one shows that the table has changed since.
+    """
+    past = [version for version in versions if version.valid_from <= at]
+    if any(version.complete for version in past):
+        return past[-1]
     candidates = [version for version in versions if version.complete] or versions
     earlier = [version for version in candidates if version.valid_from <= at]
     return earlier[-1] if earlier else next(iter(candidates), None)

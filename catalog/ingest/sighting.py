@@ -58,7 +58,7 @@ class Sightings:
 
     def add(
         self, said: Said, at: datetime, *, cause_id: int | None = None, stated_at: datetime | None = None
-    ) -> None:
+    ) -> SightingRow:
         scope = scope_of(said.subject, said.speaker, aspect_of(said.statement))
         if scope.spelling >= self._scopes.get(scope.id, scope).spelling:
             self._scopes[scope.id] = scope
@@ -84,6 +84,7 @@ class Sightings:
             self._causes.add(stand_in_cause(row))
         if cause_id is None and isinstance(said.statement, Sql):
             self.revive(row)
+        return row
 
     def revive(self, row: SightingRow) -> None:
         """This SQL is ingested again, so it may bring back the purged datasets that it names."""

@@ -23,7 +23,7 @@ from catalog.model.statements import (
     Statement,
     Topic,
 )
-from catalog.sql.result import Problem, TableName, TargetTrace
+from catalog.sql.result import Problem, TableName, TargetTrace, Trace
 from catalog.sql.script import Script, known_dialect, parse_script
 from catalog.sql.tracer import trace_script
 
@@ -43,19 +43,31 @@ class PlacedSql:
         self._masking_functions = cleaner.masking_functions
 
     def trace(self, known: Known) -> Findings:
+        trace = self._traced(self._script, known)
+        found = self._findings(trace)
+        if trace.reads and not found.statements and not found.problems and not self._in_event:
+            return Findings(problems=("it reads tables but writes none, so it gives no lineage",))
+        return found
+
+    def _traced(self, script: Script, known: Known) -> Trace:
         placed = self._placement.datasets
-        trace = trace_script(
-            self._script,
+        return trace_script(
+            script,
             dict(known),
             select_into=self._placement.select_into,
             identity=lambda table: _identity(placed.get(table), table),
             masking_functions=self._masking_functions,
         )
-        problems = [_worded(problem) for problem in trace.problems]
-        problems += [_unplaced(table) for table in sorted(self._script.tables - placed.keys())]
+
+    def _findings(self, trace: Trace) -> Findings:
+        placed = self._placement.datasets
+        problems = [self._worded(problem) for problem in trace.problems]
+        problems += [self._unplaced(table) for table in sorted(self._script.tables - placed.keys())]
         if self.sql.into:
             target = definition_in(trace, self._placement.select_into)
-            problems += [_worded(problem) for problem in target.problems if problem not in trace.problems]
+            problems += [
+                self._worded(problem) for problem in target.problems if problem not in trace.problems
+            ]
             described = self._statements(target, trace.unreadable, gives_columns=self.sql.gives_columns)
             return Findings(tuple((self.sql.into, statement) for statement in described), tuple(problems))
         statements = [
@@ -64,8 +76,6 @@ class PlacedSql:
             if target.table in placed
             for statement in self._statements(target, trace.unreadable)
         ]
-        if trace.reads and not statements and not problems and not self._in_event:
-            problems.append("it reads tables but writes none, so it gives no lineage")
         return Findings(tuple(statements), tuple(problems), trace.unreadable)
 
     def _statements(
@@ -103,7 +113,7 @@ class PlacedSql:
             if flow.source_table in placed
         )
         problems = [problem.message for problem in target.problems]
-        problems += [_unplaced(source) for source in sources if source not in placed]
+        problems += [self._unplaced(source) for source in sources if source not in placed]
         yield Lineage(
             tuple(sorted({placed[source] for source in sources if source in placed})),
             flows,
@@ -111,6 +121,12 @@ class PlacedSql:
             problems=tuple(problems),
             hides_sources=bool(problems) and (unreadable or not placed.keys() >= set(sources)),
         )
+
+    def _worded(self, problem: Problem) -> str:
+        return f"line {problem.line}: {problem.message}"
+
+    def _unplaced(self, table: TableName) -> str:
+        return f"the SQL names {'.'.join(table)}, which could not be tied to one dataset of its event"
 
 
 def _dialect(sql: Sql) -> str | None:
@@ -127,11 +143,3 @@ def _dialect(sql: Sql) -> str | None:
 
 def _identity(name: DatasetName | None, table: TableName) -> object:
     return name.id if name else tuple(part.lower() for part in table)
-
-
-def _worded(problem: Problem) -> str:
-    return f"line {problem.line}: {problem.message}"
-
-
-def _unplaced(table: TableName) -> str:
-    return f"the SQL names {'.'.join(table)}, which could not be tied to one dataset of its event"

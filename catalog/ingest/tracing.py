@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import cast
 
 from catalog.ingest.clean import Cleaner
+from catalog.ingest.executions import QueryHistory, Timeline, timelines
 from catalog.ingest.findings import FileHistory, Findings, said_by_run
 from catalog.ingest.parsers import Parsers, Request
 from catalog.ingest.pending import Write
@@ -24,6 +25,7 @@ from catalog.model.times import PRESENT
 from catalog.store.database import Connection, Database
 from catalog.store.writes import tasks
 from catalog.store.writes.exclusions import excluded_names
+from catalog.store.writes.queries import QueryRead, replace_query_reads
 from catalog.store.writes.sightings import SightingRow, load_scopes, parse_speaker, sightings_between
 from catalog.store.writes.statements import load_statements
 from catalog.store.writes.tasks import Task, TaskKind, Traced
@@ -41,8 +43,10 @@ class _Job:
     name_ids: Collection[int] = ()
     findings: Findings = field(default_factory=Findings)
     # For a file: what it would say against each later schema that has more columns.
+    # For a logged statement: what it says at each later turn of its timeline.
     later: list[tuple[datetime, Findings]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    timeline: Timeline | None = None
 
 
 class Tracer:
@@ -90,12 +94,15 @@ class Tracer:
         schemas = await tasks.schema_versions(
             connection, {name_id for tables in named for name_id in tables.name_ids.values()}
         )
+        logged = {job.row.scope_id: tables for job, tables in zip(jobs, named, strict=True) if job.sql.logged}
+        ran = await timelines(connection, logged, schemas)
         wanted: list[tuple[_Job, datetime, Request]] = []
         for job, request, tables in zip(jobs, requests, named, strict=True):
             job.name_ids = tables.name_ids.values()
-            later = (
-                [] if request.in_event else tables.times_columns_were_added(job.row.at, job.until, schemas)
-            )
+            job.timeline = ran.get(job.row.scope_id)
+            later = job.timeline.turns[1:] if job.timeline else []
+            if not request.in_event:
+                later = tables.times_columns_were_added(job.row.at, job.until, schemas)
             wanted += [
                 (job, at, request._replace(known=tables.known_at(at, schemas))) for at in (job.row.at, *later)
             ]
@@ -113,13 +120,22 @@ class Tracer:
         sightings = Sightings(write)
         files: dict[int, FileHistory] = {}
         excluded = await excluded_names(connection, {job.row.run_id or job.row.id for job in jobs})
+        reads: list[QueryRead] = []
         for job in jobs:
             history = files.setdefault(job.row.scope_id, FileHistory(job.speaker))
             purged = excluded[job.row.run_id or job.row.id]
-            for said in without_purged(self._cleaner.all_said(_said(job, history)), purged):
+            if job.timeline:
+                query = QueryHistory([(job.row.at, job.findings), *job.later], job.timeline)
+                reads += query.reads(job.row.scope_id, self._cleaner, purged)
+                all_said, job.problems = query.said(job.speaker), query.problems
+            else:
+                all_said = _said(job, history)
+            for said in without_purged(self._cleaner.all_said(all_said), purged):
                 sightings.add(said, said.at or job.row.at, cause_id=job.row.id)
             if purged:
                 history.forget(purged, self._cleaner)
+        logged = [job.row.scope_id for job in jobs if job.timeline]
+        write.rows_changed += await replace_query_reads(connection, logged, reads)
         traces = [Traced(job.row.scope_id, job.row.at, job.row.id, job.problems) for job in jobs]
         sightings.supersede(await tasks.replace_traces(connection, queued, traces))
         await tasks.save_reads(

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple, Self
 
-from catalog.ingest.batch import sql_scopes_in, write_items
+from catalog.ingest.batch import query_scopes_in, sql_scopes_in, write_items
 from catalog.ingest.clean import Cleaner, without_nuls
 from catalog.ingest.rebuild import refold_everything
 from catalog.ingest.scoring import score_some
@@ -15,12 +15,14 @@ from catalog.ingest.tracing import Tracer
 from catalog.model.errors import InvalidRecord
 from catalog.model.records import Harvest, Item, Notice, Receipt, Record, Rejection, Sweep
 from catalog.store.database import Database, DatabaseUnavailable
+from catalog.store.writes.sightings import load_scopes
 from catalog.store.writes.statistics import analyze_grown_tables
 from catalog.store.writes.tasks import latest_problems
 
 log = logging.getLogger(__name__)
 
 ITEMS_PER_TRANSACTION = 250
+MAX_QUERY_WARNINGS = 50
 # Follow-up work waits this long after a write, so that a burst of them is served at once.
 _GATHER_SECONDS = 0.2
 # How often to look for work left by another process, and for scores that have aged.
@@ -83,6 +85,11 @@ class Writer:
             for chunk in _chunks(cleaned):
                 receipt.absorb(await self._write(chunk))
             receipt.absorb(await self._trace())
+        if logged := query_scopes_in(cleaned):
+            # A log may hold any number of statements, so the command is left with only the troubled ones.
+            async with self._database.read() as connection:
+                problems = await latest_problems(connection, logged)
+            receipt.sql_scopes |= {key: place for key, place in logged.items() if problems.get(key)}
         return receipt
 
     async def follow(self, queued: Collection[int], sql_scopes: dict[int, str]) -> list[Notice]:
@@ -105,11 +112,18 @@ class Writer:
     async def _tracing_problems(self, sql_scopes: dict[int, str]) -> list[Notice]:
         async with self._database.read() as connection:
             problems = await latest_problems(connection, sql_scopes)
-        return [
-            Notice(place, each)
-            for scope_id, place in sql_scopes.items()
-            for each in problems.get(scope_id, ())
-        ]
+            scopes = await load_scopes(connection, [key for key, found in problems.items() if found])
+        notices: list[Notice] = []
+        logged: list[Notice] = []
+        for scope_id, place in sql_scopes.items():
+            if scope_id in scopes and scopes[scope_id].subject_kind == "query":
+                logged.append(Notice(place, " ".join(problems[scope_id])))
+            else:
+                notices += (Notice(place, each) for each in problems.get(scope_id, ()))
+        if more := logged[MAX_QUERY_WARNINGS:]:
+            summary = f"this and other logged statements, {len(more):,} in all, are not fully traced either"
+            logged[MAX_QUERY_WARNINGS:] = [Notice(more[0].place, summary)]
+        return notices + logged
 
     async def rebuild(self) -> int:
         await self.settle({})

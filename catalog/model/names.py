@@ -109,7 +109,13 @@ class DocumentName(Struct, frozen=True, order=True, array_like=True, tag="docume
         return digest("document", self.origin, self.path)
 
 
-Subject = DatasetName | JobName | LabelName | DocumentName
+class QueryName(Struct, frozen=True, order=True, array_like=True, tag="query"):
+    """A statement from a query log, however often it ran. It is known by its hash alone."""
+
+    id: int
+
+
+Subject = DatasetName | JobName | LabelName | DocumentName | QueryName
 
 
 def case_blind(name: str) -> str:

@@ -81,6 +81,15 @@ class Measurement(Wire, frozen=True):
     run: RunName | None = None
 
 
+class Executions(Wire, frozen=True):
+    """When one user ran a logged statement: microseconds since 1970, and how often at each."""
+
+    # Empty where the log names nobody.
+    user: str
+    instants: tuple[int, ...]
+    repeats: tuple[int, ...]
+
+
 class Record(Wire, frozen=True, tag="record"):
     """One event or row. It lands whole or not at all."""
 
@@ -92,6 +101,8 @@ class Record(Wire, frozen=True, tag="record"):
     measurements: tuple[Measurement, ...] = ()
     # The event as JSON text, with secrets redacted.
     raw: str | None = None
+    # Of a logged statement, which is then all that `said` holds.
+    executions: tuple[Executions, ...] = ()
 
     @property
     def is_history(self) -> bool:

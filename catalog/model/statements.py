@@ -110,6 +110,10 @@ class Schema(Stored, frozen=True, tag="schema"):
 
     fields: tuple[Field, ...] = ()
     complete: bool = False
+    # It removes no column, so it counts as complete only where it has all that are known.
+    only_adds: bool = False
+    # Code named these columns, which does not overrule a complete schema.
+    is_mention: bool = False
 
 
 class Existence(StrEnum):
@@ -228,7 +232,7 @@ class SqlDataset(Stored, frozen=True):
 
 
 class Sql(Stored, frozen=True, tag="sql"):
-    """Code to trace. The subject is the document that holds it or the job that ran it."""
+    """Code to trace. The subject is the document that holds it, the job that ran it, or a logged query."""
 
     text: str = ""
     dialect: str | None = None
@@ -238,6 +242,15 @@ class Sql(Stored, frozen=True, tag="sql"):
     into: DatasetName | None = None
     # Whether that SELECT also says what the dataset's columns are.
     gives_columns: bool = False
+    # From a query log, with one statement on each line.
+    logged: bool = False
+    # The schemas in which a bare name may be, where there are several.
+    search_path: tuple[str, ...] = ()
+
+    @property
+    def own_line(self) -> str:
+        """Of logged SQL, the statement that ran. The lines above it made the temporary tables it uses."""
+        return self.text.rpartition("\n")[2]
 
 
 class Commit(Stored, frozen=True):

@@ -10,6 +10,7 @@ PRESENT = datetime(9000, 1, 1, tzinfo=UTC)
 # The smallest step that Postgres stores.
 TICK = timedelta(microseconds=1)
 MAX_CLOCK_SKEW = timedelta(days=1)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def now() -> datetime:
@@ -19,6 +20,15 @@ def now() -> datetime:
 def in_utc(time: datetime) -> datetime:
     """A time with no zone is taken to be UTC."""
     return time.replace(tzinfo=UTC) if time.tzinfo is None else time.astimezone(UTC)
+
+
+def instant_of(time: datetime) -> int:
+    """Microseconds since 1970, for where there are too many times to make an object of each."""
+    return (time - _EPOCH) // TICK
+
+
+def from_instant(instant: int) -> datetime:
+    return _EPOCH + instant * TICK
 
 
 def parse_time(text: object, field: str) -> datetime:

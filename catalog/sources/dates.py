@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from catalog.model.errors import InvalidRecord
 from catalog.model.times import check_time, in_utc
@@ -24,6 +25,13 @@ _WITH_MONTH_NAME = tuple(
     for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR), (r"(?P<year>\d{4})", _MONTH, _DAY))
 )
 _EPOCH = re.compile(r"(\d{10})(?:(\d{3}|\d{6}|\d{9})|\.(\d+))?")
+# BigQuery's JSON writes seconds since 1970 like this.
+_EPOCH_WITH_EXPONENT = re.compile(r"(\d)\.(\d+)e\+?0?9")
+# Only the abbreviations that have one meaning: IST, CST and BST each have several.
+_ZONE_HOURS = {"wet": 0, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "sgt": 8, "hkt": 8}
+_ZONE_HOURS |= {"jst": 9, "kst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "est": -5, "edt": -4}
+_ZONE_HOURS |= {"mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "utc": 0}
+_REGION = re.compile(r"[A-Z]\w+(?:/[\w+-]+){1,2}", re.ASCII)
 _LONGEST = 100
 
 
@@ -39,13 +47,13 @@ def read_time(value: object, field: str) -> datetime:
     """
     text = " ".join(str(value).split())[:_LONGEST]
     try:
-        time = in_utc(_parse(text.lower()))
+        time = in_utc(_parse_with_zone(text))
     except _Ambiguous:
         raise InvalidRecord(
             f"{field}: {text!r} is ambiguous: the day, month and year could be in more than one order. "
             "Write it as YYYY-MM-DD."
         ) from None
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, OSError, ZoneInfoNotFoundError):
         raise InvalidRecord(
             f"{field}: {text!r} is not a date. Write it like 2026-01-10 or 2026-01-10T01:00:00+02:00."
         ) from None
@@ -53,7 +61,21 @@ def read_time(value: object, field: str) -> datetime:
     return time
 
 
+def _parse_with_zone(text: str) -> datetime:
+    clock, _, zone = text.rpartition(" ")
+    hours = _ZONE_HOURS.get(zone.lower())
+    if hours is None and not (clock and _REGION.fullmatch(zone)):
+        return _parse(text.lower())
+    time = _parse(clock.lower())
+    if time.utcoffset():
+        return time
+    return time.replace(tzinfo=ZoneInfo(zone) if hours is None else timezone(timedelta(hours=hours)))
+
+
 def _parse(text: str) -> datetime:
+    if power := _EPOCH_WITH_EXPONENT.fullmatch(text):
+        digits = power[1] + power[2].ljust(10, "0")
+        text = f"{digits[:10]}.{digits[10:]}"
     if epoch := _EPOCH.fullmatch(text):
         whole = datetime.fromtimestamp(int(epoch[1]), UTC)
         return whole.replace(microsecond=_microseconds(epoch[2] or epoch[3]))

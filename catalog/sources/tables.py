@@ -15,6 +15,7 @@ from catalog.sources.text import UnreadableFile
 IsHeader = Callable[[list[str]], bool]
 
 MAX_TITLE_LINES = 30
+MAX_LONG_CELL = 5_000_000
 
 _SEPARATORS = ",;\t|"
 _DECLARED_SEPARATOR = re.compile(r'\s*"?sep=(.)', re.IGNORECASE)
@@ -78,6 +79,15 @@ def read_table(lines: Iterator[str], header: Header, file: str) -> Iterator[Foun
             )
         else:
             yield Located(place, {name: cell for name, cell in zip_longest(names, cells) if name})
+
+
+def long_cells(rows: Iterator[Found]) -> Iterator[Found]:
+    """For a table whose cells hold whole scripts. The limit is the process's, so it is put back after."""
+    usual = csv.field_size_limit(MAX_LONG_CELL)
+    try:
+        yield from rows
+    finally:
+        csv.field_size_limit(usual)
 
 
 def _is_decoration(cells: list[str]) -> bool:

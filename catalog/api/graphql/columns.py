@@ -13,11 +13,13 @@ from catalog.api.graphql.fields import AsOf, batched, linked, plain, resolved
 from catalog.api.graphql.filters import ColumnFilter, column_filter
 from catalog.api.graphql.labels import GlossaryTerm, Tag, TagAssignment, assigned, assignments
 from catalog.api.graphql.nodes import Node, version
+from catalog.api.graphql.readers import Reader, readers
 from catalog.api.graphql.walks import ColumnLineageConnection, ColumnLineageGraph, column_walk, draw
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import columns, refs
 from catalog.store.reads.datasets import load_datasets
+from catalog.store.reads.readers import of_column
 
 
 @strawberry.type(description="A column of a table, or a field of any other dataset.")
@@ -31,6 +33,7 @@ class Column(Node):
     tags: list[Tag] = assigned(LabelKind.TAG, "Its tags, by name.")
     terms: list[GlossaryTerm] = assigned(LabelKind.TERM, "Its glossary terms, by name.")
     tag_assignments: list[TagAssignment] = assignments(LabelKind.TAG, "Who gave it each tag.")
+    readers: Connection[Reader] = readers(of_column)
     upstream: ColumnLineageConnection = column_walk("The columns that it is made from.", upstream=True)
     downstream: ColumnLineageConnection = column_walk("The columns that are made from it.", upstream=False)
     lineage: ColumnLineageGraph = batched(draw, "Both directions in one call, for drawing.")

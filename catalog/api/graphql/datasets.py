@@ -26,6 +26,7 @@ from catalog.api.graphql.labels import (
 )
 from catalog.api.graphql.nodes import Node, version
 from catalog.api.graphql.observations import Check, Measurement
+from catalog.api.graphql.readers import Reader, readers
 from catalog.api.graphql.trust import TrustScore, trust_of
 from catalog.api.graphql.walks import DatasetLineageConnection, LineageGraph, dataset_walk, draw
 from catalog.model.names import LabelKind
@@ -35,6 +36,7 @@ from catalog.store.reads import columns as column_reads
 from catalog.store.reads import datasets as dataset_reads
 from catalog.store.reads import edges, observations, refs
 from catalog.store.reads import jobs as job_reads
+from catalog.store.reads import readers as reader_reads
 from catalog.store.reads import runs as run_reads
 
 _ORDERS: dict[DatasetOrder | None, Any] = {
@@ -94,6 +96,8 @@ class Dataset(Node):
     measurements: Connection[Measurement] = paged(
         observations.measurements, "Numbers about it, newest first."
     )
+    readers: Connection[Reader] = readers(reader_reads.of_dataset)
+    last_read_at: datetime | None = loaded(reader_reads.last_reads, "When a logged statement last read it.")
     upstream_edges: Connection[lazy.LineageEdge] = paged(edges.into_dataset, "The edges into it, by source.")
     downstream_edges: Connection[lazy.LineageEdge] = paged(
         edges.out_of_dataset, "The edges out of it, by target."

@@ -26,7 +26,7 @@ async def remove_names(removal: Removal, name_ids: set[int]) -> None:
     await removal.scopes(scope_ids)
     await removal.rewrite(naming, lambda statement, _: stripped(statement, name_ids))
     files = await said.silenced_files(connection, name_ids)
-    await removal.scopes(files)
+    await removal.scopes(files | await said.delete_reads(connection, name_ids))
     listings = await _unlist(removal, scope_ids | files)
     # A dataset that was registered with an id also has an empty document under its name.
     registered = [document_of(each.name).id for each in (await load_names(connection, name_ids)).values()]

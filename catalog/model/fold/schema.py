@@ -123,7 +123,7 @@ def _as_sightings(dataset: DatasetName, mentions: Iterable[Mention]) -> list[Sig
 def _rank(seen: Sighting) -> tuple[int, ...]:
     """At one instant the best-informed speaks last."""
     return (
-        seen.scope_id != UNSTORED,
+        seen.scope_id != UNSTORED and not cast(Schema, seen.statement).is_mention,
         cast(Schema, seen.statement).complete,
         -seen.speaker.authority,
         seen.speaker.evidence is not Evidence.PARSED,
@@ -142,18 +142,26 @@ class _Rules:
         if not fields:
             for field in said.fields:
                 fields.setdefault(self._dataset.column_id(field.name), field)
-        if seen.scope_id == UNSTORED:
+        complete = shape.complete or said.complete
+        if seen.scope_id == UNSTORED or said.is_mention:
             # Code can name a column that does not exist, so it does not overrule a complete schema.
-            believed = not (shape.complete and seen.speaker.evidence is Evidence.PARSED)
-            columns = _mentioned(known, fields, believed)
+            is_code = said.is_mention or seen.speaker.evidence is Evidence.PARSED
+            columns = _mentioned(known, fields, believed=not (shape.complete and is_code))
+        elif said.complete and said.only_adds and any(each.id not in fields for each in shape.listed()):
+            # The columns that it lacks stay, so the list is no longer the table's own.
+            columns, complete = _extended(known, fields, seen), False
+        elif said.complete and said.only_adds:
+            mentioned = [known.pop(each.id) for each in shape.columns if each.id not in fields]
+            columns = (*_replaced(known, fields, seen), *mentioned)
         elif said.complete:
             columns = _replaced(known, fields, seen)
         else:
             columns = _extended(known, fields, seen)
-        complete = shape.complete or said.complete
         if (columns, complete) == (shape.columns, shape.complete):
             return shape
-        return Shape(columns, complete, seen.speaker.origin or shape.origin)
+        return Shape(
+            columns, complete, shape.origin if said.is_mention else seen.speaker.origin or shape.origin
+        )
 
 
 def _mentioned(

@@ -42,7 +42,8 @@ async def take_sightings(connection: Connection, column: str, ids: Collection[in
 async def delete_scopes(connection: Connection, scope_ids: Collection[int]) -> set[int]:
     """With all that hangs on them. Returns the statements that they had made."""
     ids = list(scope_ids)
-    for table, column in (("scopes", "id"), ("traces", "scope_id"), ("sql_reads", "scope_id")):
+    for table in ("scopes", "traces", "sql_reads", "executions", "query_reads"):
+        column = "id" if table == "scopes" else "scope_id"
         await connection.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT unnest($1::bigint[]))", ids)
     return await ids_from(
         connection,
@@ -67,6 +68,20 @@ async def silenced_files(connection: Connection, name_ids: Collection[int]) -> s
         LEFT JOIN scopes spoken ON spoken.id = traced.scope_id
         WHERE c.id IN (SELECT scope_id FROM sql_reads WHERE name_id = ANY($1)) AND c.subject_kind = 'document'
         GROUP BY c.id HAVING count(*) FILTER (WHERE spoken.aspect = 'lineage') = 0
+        """,
+        list(name_ids),
+    )
+
+
+async def delete_reads(connection: Connection, name_ids: Collection[int]) -> set[int]:
+    """Returns the scopes of the logged statements that name one of these datasets and concern no other."""
+    await connection.execute("DELETE FROM query_reads WHERE name_id = ANY($1)", list(name_ids))
+    return await ids_from(
+        connection,
+        """
+        SELECT c.id FROM scopes c JOIN sightings s ON s.scope_id = c.id
+        WHERE c.id IN (SELECT scope_id FROM sql_reads WHERE name_id = ANY($1)) AND c.subject_kind = 'query'
+          AND NOT EXISTS (SELECT FROM sightings WHERE cause_id = s.id)
         """,
         list(name_ids),
     )

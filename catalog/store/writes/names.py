@@ -14,6 +14,9 @@ from catalog.model.namespaces import namespace_key
 from catalog.store.database import Connection
 from catalog.store.writes.differences import copy, missing_ids
 
+# Serves as a table for `ids_after`.
+QUERY_SCOPES = "(SELECT id FROM scopes WHERE subject_kind = 'query') logged"
+
 
 class StoredName(NamedTuple):
     name: DatasetName

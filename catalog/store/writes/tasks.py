@@ -34,8 +34,12 @@ class Traced(NamedTuple):
 
 
 def tracing_task(scope_id: int, subject_kind: str, since: datetime, until: datetime, hops: int = 0) -> Task:
-    """A file's versions are always traced together, as each ends what the one before it wrote."""
-    return Task(scope_id, hops=hops) if subject_kind == "document" else Task(scope_id, since, until, hops)
+    """A file's versions are always traced together, as each ends what the one before it wrote.
+
+    A logged statement has one sighting for all its executions.
+    """
+    is_whole = subject_kind in ("document", "query")
+    return Task(scope_id, hops=hops) if is_whole else Task(scope_id, since, until, hops)
 
 
 async def enqueue(connection: Connection, kind: TaskKind, tasks: Sequence[Task]) -> None:
