@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from catalog.sql.context import Context
 from catalog.sql.expressions import value_of
-from catalog.sql.relations import Column, Name, Relation, leading
+from catalog.sql.relations import Column, Name, Relation, leading, plain_name
 from catalog.sql.scope import Scope, Source
 from catalog.sql.values import Use, Value
 from catalog.sql.writing import Assignments
@@ -16,8 +16,19 @@ from catalog.sql.writing import Assignments
 def assigned(scope: Scope, target: Source, nodes: Iterable[exp.Expr]) -> Assignments:
     found: Assignments = []
     for node in nodes:
+        if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):  # T-SQL's `a.WRITE(...)`
+            path = [part.name for part in node.this.find_all(exp.Identifier, bfs=False)]
+            found.append((plain_name(path[-1]), value_of(scope, node.expression)))
+            continue
         if not isinstance(node, exp.EQ):
             raise ValueError("not an assignment")
+        if isinstance(node.this, exp.Parameter) and isinstance(node.expression, exp.EQ):
+            node = node.expression
+        if isinstance(node.this, exp.EQ):  # T-SQL's `@v = a = value`
+            found.append(
+                (column_name(scope.context, target, node.this.expression), value_of(scope, node.expression))
+            )
+            continue
         left = node.this.unnest()
         if isinstance(left, exp.Tuple):
             names = [column_name(scope.context, target, part) for part in left.expressions]

@@ -29,8 +29,8 @@ class Binder:
         """Returns the statement's CTEs, by number."""
         if dialect == "redshift":
             _restore_joined_tables(tree)
-        if dialect == "snowflake":
-            _restore_quoted_tables(tree)
+        if dialect == "clickhouse":
+            _restore_tables_after_in(tree)
         ctes = tuple(tree.find_all(exp.CTE))
         for number, each in enumerate(ctes):
             each.meta[trees.CTE] = number
@@ -94,7 +94,8 @@ class Binder:
 
 def _bare_name(table: exp.Table, dialect: str) -> str:
     """Empty for a name that cannot be a CTE's."""
-    is_bare = isinstance(table.this, exp.Identifier) and not table.db and not table.catalog
+    has_schema = table.db and (dialect, table.db.lower()) != ("duckdb", "recurring")
+    is_bare = isinstance(table.this, exp.Identifier) and not has_schema and not table.catalog
     return _key(table.this, dialect) if is_bare and not table.this.args.get("temporary") else ""
 
 
@@ -181,11 +182,21 @@ def _restore_joined_tables(tree: exp.Expr) -> None:
             )
 
 
-def _restore_quoted_tables(tree: exp.Expr) -> None:
-    """`TABLE('t')` is `IDENTIFIER('t')`."""
-    for rows in list(tree.find_all(exp.TableFromRows)):
-        if rows.this.is_string:
-            rows.replace(exp.Table(**{**rows.args, "this": exp.DynamicIdentifier(this=rows.this)}))
+def _restore_tables_after_in(tree: exp.Expr) -> None:
+    """In ClickHouse's `x IN t`, a name that the statement does not define is a table."""
+    tests = [each for each in tree.find_all(exp.In) if isinstance(each.args.get("field"), exp.Column)]
+    aliased = tree.find_all(exp.Alias, exp.CTE, exp.Table, exp.Subquery) if tests else ()
+    defined = {
+        each.alias_or_name for each in aliased if each.args.get("scalar") or not isinstance(each, exp.CTE)
+    }
+    for test in tests:
+        name = test.args["field"]
+        if name.parts[0].name not in defined:
+            table = exp.Table(this=name.this, db=name.args.get("table"))
+            test.set("field", None)
+            test.set(
+                "query", exp.Subquery(this=exp.Select(expressions=[exp.Star()], from_=exp.From(this=table)))
+            )
 
 
 def _is_nested_array(table: exp.Table, dialect: str) -> bool:

@@ -11,7 +11,7 @@ from catalog.sql.from_clause import renamed
 from catalog.sql.ledger import Field
 from catalog.sql.naming import TableRef
 from catalog.sql.relations import Relation
-from catalog.sql.trees import items, properties_of, ref_of, table_of
+from catalog.sql.trees import files_of, items, properties_of, ref_of, table_of
 from catalog.sql.writing import by_name, forget, open_target, tables_read, write
 
 _SKIPPED_BY_INSERT = (
@@ -25,7 +25,7 @@ def create(context: Context, node: exp.Expr) -> None:
     """CREATE TABLE, CREATE VIEW and CACHE TABLE."""
     query = node.expression or next((clone.this for clone in items(node, "clone")), None)
     copied = None
-    if isinstance(query, exp.Table) and context.dialect == "clickhouse" and ref_of(query):
+    if query is node.expression and context.dialect == "clickhouse" and ref_of(query) and not files_of(query):
         query, copied = None, query  # `AS other` copies only the schema
     if not query:
         return _define(context, node, copied)

@@ -205,7 +205,8 @@ def _staged_field(scope: Scope, node: exp.JSONExtract) -> Value | None:
 
 def _by_position(scope: Scope, node: exp.Expr) -> Value:
     source = scope.source([node.table]) if isinstance(node, exp.Column) and node.table else None
-    columns = leading((source.relation if source else scope.row).items)
+    row = next((level.row for level in scope.chain() if level.row.items), scope.row)
+    columns = leading((source.relation if source else row).items)
     at = int((node.this if isinstance(node, exp.Column) else node).name[:9]) - 1
     if 0 <= at < len(columns):
         return columns[at].value

@@ -118,7 +118,10 @@ def _finished(scope: Scope, node: exp.Expr, source: Source) -> Source:
     alias = node.args.get("alias")
     if isinstance(alias, exp.TableAlias):
         relation = renamed(scope.context, source.relation, alias.columns)
-        source = replace(source, alias=alias.name.casefold() or source.alias, relation=relation)
+        exact = scope.context.name(alias.this).exact if alias.this else ""
+        source = replace(
+            source, alias=alias.name.casefold() or source.alias, relation=relation, exact_alias=exact
+        )
     return _pivoted(scope, node, source)
 
 
@@ -198,6 +201,10 @@ def _using(scope: Scope, left: Relation, right: Relation, names: list[Name], joi
 def _array_join(scope: Scope, join: exp.Expr) -> None:
     """ClickHouse: without an alias, the element takes the array's own name."""
     for array in (join.this, *join.expressions):
-        value = value_of(scope, array).through(Use.TRANSFORMATION, array)
+        whole = value_of(scope, array)
+        value = whole.through(Use.TRANSFORMATION, array).with_fields(whole.fields)
         name = scope.context.name(array.args.get("alias") or array)
-        scope.row = replaced(scope.row, name, Column(name, value))
+        if isinstance(array, exp.Alias) and array.this.name != array.alias:  # `*` leaves it out
+            scope.bound[name.key] = value
+        else:
+            scope.row = replaced(scope.row, name, Column(name, value))

@@ -116,8 +116,13 @@ def is_builtin_name(key: str, dialect: str, node: exp.Expr) -> bool:
     if key in ("level", "connect_by_isleaf"):
         return node.parent_select is not None and bool(node.parent_select.args.get("connect"))
     parent = node.parent
-    if node.index == 0 and function_name(parent) == "get_format":
-        return True
+    function = function_name(parent)
+    if isinstance(parent, exp.XMLElement):
+        return node.arg_key == "this" and not parent.args.get("evalname")
+    if (function, dialect in TSQL) in (("get_format", False), ("identity", True)):  # these start with a type
+        return node.index == 0
+    if key in ("nfc", "nfd", "nfkc", "nfkd"):
+        return function.startswith("normalize")
     if key not in _DATE_PARTS or parent is None:
         return False
     if isinstance(parent, exp.Anonymous):

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from catalog.sql.assignments import after, assigned, knowing
 from catalog.sql.context import Context
+from catalog.sql.dialects import MYSQL
 from catalog.sql.expressions import used_as
 from catalog.sql.files.rows import unloaded
 from catalog.sql.from_clause import add_from, renamed
@@ -27,6 +28,9 @@ from catalog.sql.writing import (
     tables_read,
     write,
 )
+
+# There PARTITION (p) names a partition, and not a column.
+_NAMED_PARTITIONS = MYSQL | {"oracle"}
 
 
 def insert(scope: Scope, node: exp.Expr) -> Relation:
@@ -58,7 +62,7 @@ def _inserted(context: Context, node: exp.Expr, table: Table, rows: Relation) ->
     partition = [
         part
         for owner in (node, named)
-        if owner
+        if owner and context.dialect not in _NAMED_PARTITIONS
         for each in items(owner, "partition")
         for part in each.expressions
     ]
@@ -71,7 +75,15 @@ def _inserted(context: Context, node: exp.Expr, table: Table, rows: Relation) ->
         if table.temporary and rows.rests:
             table.problems.add(context.problem(None, f"* cannot be expanded: {rows.rests[0].reason}."))
         return constants + by_name(context, table, rows, node)
-    listed = [context.name(name) for name in column_list(node.this)]
+    names = column_list(node.this)
+    if len(names) == 1 and isinstance(names[0], exp.Star):  # ClickHouse's `(* EXCEPT (a))`
+        excepted = [context.name(name) for name in items(names[0], "except_")]
+        return by_position(context, table, slots(table, excepted), rows, may_be_short=False)
+    listed = [context.name(name) for name in names]
+    if context.dialect in ("databricks", "spark") and table.complete and not listed:
+        # Spark fills a partition column where the table has it, which in Delta need not be last.
+        keys = {each.name.key for each in table.fields}
+        dynamic = [name for name in dynamic if name.key not in keys]
     targets: list[Item] = [Column(name, NOTHING) for name in listed] or slots(table, static + dynamic)
     targets += [Column(name, NOTHING) for name in dynamic if name.key not in {each.key for each in listed}]
     return constants + by_position(context, table, targets, rows, may_be_short=not listed)

@@ -15,6 +15,7 @@ from catalog.sql.lexer import Kind
 from catalog.sql.limits import MAX_NESTING, MAX_RETRIED_TOKENS, MAX_TOKENS, TooComplex
 from catalog.sql.misreadings import mend
 from catalog.sql.repairs import normalised, repaired
+from catalog.sql.spelled_names import with_plain_names
 from catalog.sql.templates import first_branches, without_tags
 from catalog.sql.words import Words, after_brackets, after_name, find, key_at, nesting, phrase, text_of
 
@@ -43,7 +44,7 @@ class StatementParser:
 
     def parse(self, tagged: Words) -> Parsed:
         """Raises Opaque, with the reason, for a statement that cannot be read."""
-        words = normalised(without_tags(tagged))
+        words = normalised(with_plain_names(without_tags(tagged), self._dialects[0]))
         if len(words) > MAX_TOKENS:
             raise Opaque(f"This statement has more than {MAX_TOKENS:,} tokens, so it is not traced.")
         if any(word.kind is Kind.BROKEN for word in words):

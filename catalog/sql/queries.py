@@ -18,7 +18,7 @@ from catalog.sql.selects import ordering, select
 from catalog.sql.set_operations import combined_chain
 from catalog.sql.trees import cte_number, items
 from catalog.sql.updates import update_or_delete
-from catalog.sql.values import Value
+from catalog.sql.values import NOTHING, Value
 
 # Each writes to the ledger, and gives the rows that it returns.
 _WRITES: dict[type[exp.Expr], Callable[[Scope, exp.Expr], Relation]] = {
@@ -90,7 +90,17 @@ def _cte(context: Context, cte: exp.Expr, outer: Scope | None) -> Relation:
         before = _edges(context.ctes[number])
         context.ctes[number] = renamed(context, trace_query(context, cte.this, outer), names)
         if _edges(context.ctes[number]) == before:
+            context.ctes[number] = _with_marks(context, cte, context.ctes[number])
             return context.ctes[number]
+
+
+def _with_marks(context: Context, cte: exp.Expr, rows: Relation) -> Relation:
+    """The columns that SEARCH and CYCLE add. They tell of the walk, and hold none of its values."""
+    clauses = items(cte.parent, "search") if cte.parent and cte.parent.expressions[-1] is cte else []
+    names = [
+        context.name(name) for each in clauses for name in (*items(each, "expression"), *items(each, "using"))
+    ]
+    return replace(rows, items=(*rows.items, *(Column(name, NOTHING) for name in names)))
 
 
 def _later_branches_tables(node: exp.Expr) -> Iterator[exp.Table]:

@@ -24,7 +24,7 @@ def reference(scope: Scope, parts: Sequence[exp.Expr], node: exp.Expr) -> Value:
         if names[0].key in outer.bound:
             return fields_of(context, outer.bound[names[0].key], names[1:], node)
     for size in range(min(len(names) - 1, 4), 0, -1):
-        if source := scope.source([name.text for name in names[:size]]):
+        if source := scope.source([name.text for name in names[:size]], names[0].exact):
             return fields_of(context, _in_source(context, source, names[size], node), names[size + 1 :], node)
     if len(names) > 1:
         return _dotted(scope, names, node)
@@ -84,6 +84,8 @@ def _bare(scope: Scope, name: Name, node: exp.Expr, quoted: bool) -> Value:
     is_variable = name.key in context.step.variables.names and context.dialect != "snowflake"
     if is_variable and context.dialect in MYSQL:
         return variable(context, name.text, node)
+    if name.key == "user" and not quoted and is_builtin_name(name.key, context.dialect, node):
+        return NOTHING  # a reserved word, so a column of that name needs quotes
     if context.dialect == "bigquery" and (row := _row_named(scope, name, node)):
         return row
     for level in scope.chain():

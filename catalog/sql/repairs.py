@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from catalog.sql.clauses import without_idle_clauses
 from catalog.sql.lexer import Kind, Word
 from catalog.sql.row_moves import as_plain_write
+from catalog.sql.spelled_names import with_plain_insert_target, with_unnested_paths
 from catalog.sql.words import (
     Words,
     after_brackets,
@@ -12,6 +14,7 @@ from catalog.sql.words import (
     find,
     key_at,
     keys_at,
+    outermost,
     phrase,
 )
 
@@ -29,13 +32,7 @@ _TRAILERS = (
     ("DISTRIBUTED", "BY"),
     ("DISTRIBUTED", "RANDOMLY"),
     ("WHERE", "CURRENT", "OF"),
-)
-_NOISE = (
-    ("OVERRIDING", "SYSTEM", "VALUE"),
-    ("OVERRIDING", "USER", "VALUE"),
-    ("WITH", "SCHEMA", "EVOLUTION"),
-    ("LOW_PRIORITY",),
-    ("HIGH_PRIORITY",),
+    ("FOR", "UPDATE"),
 )
 _SOFT_KEYWORDS = frozenset(
     {"ANTI", "APPLY", "ASOF", "AT", "FINAL", "FORMAT", "LOCK", "OFFSET", "PIVOT", "QUALIFY", "SAMPLE", "SEMI"}
@@ -68,6 +65,8 @@ _CONSTRAINTS = frozenset(
 
 def normalised(words: Words) -> Words:
     """Rewrites that every statement gets."""
+    if keys_at(words, 0, "REPLACE", "TABLE"):
+        words = [*phrase("CREATE OR", words[0].line), *words]
     if words[0].key in ("REPLACE", "UPSERT") and key_at(words, 1) != "VIEW":
         words = [*phrase("INSERT", words[0].line), *words[1:]]
     if words[0].key == "ALTER":
@@ -103,12 +102,24 @@ def _merge_shorthands(words: Words) -> Words:
     """DuckDB's `INSERT BY NAME` is Spark's `INSERT *`, and `BY POSITION` is the default."""
     if keys_at(words, len(words) - 2, "REMOVE", "DUPLICATES"):  # Redshift's: every column, by position
         return [*words[:-2], *phrase("WHEN MATCHED THEN UPDATE", words[-1].line)]
-    kept = list(words)
+    kept = list(_with_bracketed_source(words))
+    words = kept.copy()
     for at in reversed(range(len(words))):
         if words[at].key in ("INSERT", "UPDATE") and key_at(words, at + 1) == "BY":
             star = "*" if words[at].key == "INSERT" else "SET *"
             kept[at + 1 : at + 3] = phrase(star, words[at].line) if key_at(words, at + 2) == "NAME" else []
     return kept
+
+
+def _with_bracketed_source(words: Words) -> Words:
+    """`USING a JOIN b ON ... ON ...`, where the last ON is the MERGE's own."""
+    start = find(words, {"USING"}) + 1
+    head = words[: find(words, {"WHEN"}, start)]
+    ons = [at for at in outermost(head, start) if head[at].key == "ON"]
+    if not ons or find(head, {"JOIN"}, start) > ons[-1]:
+        return words
+    line, end = head[start].line, ons[-1]
+    return [*words[:start], *phrase("(", line), *words[start:end], *phrase(")", line), *words[end:]]
 
 
 def _without_literal_rows(words: Words) -> Words:
@@ -133,7 +144,10 @@ def _is_name(key: str) -> bool:
 def repaired(words: Words) -> Iterator[Words]:
     """Ever plainer forms of a statement that did not parse."""
     repairs: tuple[Callable[[Words], Words], ...] = (
+        without_idle_clauses,
         _without_noise,
+        with_plain_insert_target,
+        with_unnested_paths,
         _plain_aliases,
         _plain_create,
         _plain_columns,
@@ -153,9 +167,7 @@ def _without_noise(words: Words) -> Words:
         depth += (key == "(") - (key == ")")
         if depth == 0 and at and any(keys_at(words, at, *trailer) for trailer in _TRAILERS):
             break
-        if noise := next((noise for noise in _NOISE if key == noise[0] and keys_at(words, at, *noise)), None):
-            at += len(noise)
-        elif (
+        if (
             key in ("+", "-", "*", "/")
             and key_at(words, at + 1) == "="
             and words[at - 1].kind is not Kind.SYMBOL
@@ -165,7 +177,9 @@ def _without_noise(words: Words) -> Words:
                 start -= 2
             kept += [*phrase("=", words[at].line), *kept[start:], words[at]]  # `a += b` is `a = a + b`
             at += 2
-        elif keys_at(words, at, "[", "]") and key_at(words, at - 2) in ("::", "."):  # an array of a rare type
+        elif (keys_at(words, at, "[", "]") and key_at(words, at - 2) in ("::", ".")) or (
+            key == "," and _ends_walk_keys(words, at)
+        ):  # an array of a rare type
             at += 2
         elif keys_at(words, at, "DELETE", "WHERE"):  # Oracle's, inside MERGE
             at = find(words, {"WHEN"}, at)
@@ -173,6 +187,13 @@ def _without_noise(words: Words) -> Words:
             kept.append(words[at])
             at += 1
     return kept
+
+
+def _ends_walk_keys(words: Words, comma: int) -> bool:
+    """In `SEARCH DEPTH FIRST BY a, b SET n` and `CYCLE a, b SET c`, sqlglot takes only one column."""
+    starts = range(comma - 2, max(comma - 20, 0), -2)
+    start = next((at for at in starts if words[at].key != ","), 0)
+    return keys_at(words, start - 1, "FIRST", "BY") or key_at(words, start) == "CYCLE"
 
 
 def _plain_aliases(words: Words) -> Words:

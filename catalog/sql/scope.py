@@ -20,6 +20,7 @@ class Source:
     path: tuple[str, ...] = ()  # a table's name
     element: Value | None = None  # what the alias alone means, for an unnested array
     is_file: bool = False
+    exact_alias: str = ""  # tells "S" from s
 
 
 @dataclass(eq=False)
@@ -40,11 +41,13 @@ class Scope:
             yield scope
             scope = scope.outer
 
-    def source(self, qualifier: Sequence[str]) -> Source | None:
+    def source(self, qualifier: Sequence[str], exact: str | None = None) -> Source | None:
         path = tuple(part.casefold() for part in qualifier)
         for scope in self.chain():
             self.context.budget.spend(len(scope.sources) // 16)
             found = [source for source in scope.sources if (source.alias,) == path]
+            if len(found) > 1:
+                found = [source for source in found if source.exact_alias == exact] or found
             if not found and len(path) > 1:
                 found = [source for source in scope.sources if _same_table(source.path, path)]
             if len(found) > 1 and len({source.path for source in found}) > 1:

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from catalog.sql.dialects import HIVE, LATERAL_ALIASES, POSTGRES, TSQL
 from catalog.sql.expressions import used_as, value_of
-from catalog.sql.from_clause import add_from, add_joins
+from catalog.sql.from_clause import add_from, add_joins, renamed
 from catalog.sql.functions import function_name
 from catalog.sql.relations import Column, Item, Name, Relation, Rest, leading, plain_name
 from catalog.sql.scope import Scope
@@ -90,6 +90,16 @@ def _select_item(scope: Scope, node: exp.Expr) -> Relation:
     context = scope.context
     if is_star(node):
         return star_relation(scope, node, value_of)
+    if isinstance(node, exp.Aliases) and is_star(node.this):
+        fields = star_relation(scope, node.this, value_of)
+        if fields.rests and len(fields.items) == 1 and not scope.source([node.this.text("table") or "."]):
+            return Relation(
+                tuple(
+                    Column(name, fields.rests[0].value_of(name))
+                    for name in map(context.name, node.expressions)
+                )
+            )
+        return Relation(renamed(context, fields, node.expressions).items[: len(node.expressions)])
     if isinstance(node, exp.Aliases):
         names = [context.name(name) for name in node.expressions]
         values = generated_values(scope, node.this, value_of(scope, node.this), len(names))

@@ -8,7 +8,7 @@ from catalog.sql.lexer import Kind, Word, lex
 from catalog.sql.limits import MAX_BODY_NESTING
 from catalog.sql.result import Problem
 from catalog.sql.routines import read_header, routine_keyword
-from catalog.sql.variables import Variables, embedded_queries, take_variables
+from catalog.sql.variables import Variables, embedded_queries, embedded_write, take_variables
 from catalog.sql.words import Words, find, key_at, keys_at, unquoted
 
 _NO_DECLARE_SECTION = TSQL | MYSQL | HIVE | TRINO | {"bigquery"}
@@ -141,6 +141,9 @@ class _Splitter:
         return end
 
     def _read_queries(self, words: Words) -> bool:
+        if write := embedded_write(words):
+            self.found.statements.append(Statement(write, self.variables, True, False, self.trigger_table))
+            return True
         queries = embedded_queries(words)
         self.found.statements.extend(
             Statement(query, self.variables, True, True, self.trigger_table) for query in queries
@@ -158,7 +161,9 @@ class _Splitter:
         self.branches += self.words[at].key in ("IF", "CASE")
         has_query = self._read_queries(self.words[at:end])
         if self.words[at].key in ("FOR", "FOREACH") and at + 1 < end:
-            counts = any(keys_at(self.words, dot, ".", ".") for dot in range(at, end))
+            counts = any(
+                keys_at(self.words, dot, ".", ".") or self.words[dot].key == "TO" for dot in range(at, end)
+            )
             self.variables = self.variables.plus([self.words[at + 1]], loaded=has_query or not counts)
         if key_at(self.words, end) not in _CONDITION_ENDS:
             self.found.problems.append(Problem(self.words[at].line, "This statement does not parse."))

@@ -9,6 +9,7 @@ from catalog.sql.words import Words, after_brackets, after_name, find, key_at, k
 
 _INTO_IS_A_VARIABLE = MYSQL | {"oracle", "snowflake"}
 _STATEMENTS_WITH_VALUES = frozenset({"FETCH", "LET", "OPEN", "PERFORM", "RETURN", "SET", "ASSERT"})
+_WRITING_VERBS = frozenset({"CALL", "CREATE", "DELETE", "EXECUTE", "INSERT", "MERGE", "UPDATE"})
 # These forms of SET decide which tables a bare name means.
 _NAMING_SETTINGS = frozenset({"SEARCH_PATH", "SCHEMA", "CATALOG", "@@DATASET_ID"})
 
@@ -45,6 +46,16 @@ def embedded_queries(words: Words) -> list[Words]:
             at = max(at, end)
         at += 1
     return queries
+
+
+def embedded_write(words: Words) -> Words:
+    """A statement whose result is returned, looped over or assigned, as in `RETURN QUERY INSERT ...`."""
+    for at, word in enumerate(words):
+        before = key_at(words, at - 1)
+        is_call = key_at(words, at + 1) == "("  # the function INSERT(), or a trigger's UPDATE(column)
+        if word.key in _WRITING_VERBS and before in ("QUERY", "IN", "(") and not is_call:
+            return words[at : after_brackets(words, at - 1) - 1 if before == "(" else len(words)]
+    return ()
 
 
 def take_variables(words: Words, variables: Variables, dialect: str) -> tuple[Variables, Words, bool]:

@@ -154,7 +154,8 @@ def external_table(words: Words, files: StandIns) -> tuple[Words, Words | None]:
         ], None
     stored = files.files_named(found.text)
     insert = _insert(table, (), found, bool(stored and stored.has_names))
-    return words if columns else [*phrase("CREATE TABLE", line), *table], insert
+    is_described = columns or find(options, {"LIKE"}) < len(options)
+    return words if is_described else [*phrase("CREATE TABLE", line), *table], insert
 
 
 def _storage(options: Words, files: StandIns, has_columns: bool, is_computed: bool) -> Word | None:

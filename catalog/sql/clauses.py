@@ -1,0 +1,95 @@
+"""Clauses that sqlglot refuses and that say nothing about lineage, with what to read in their place.
+
+In a pattern, `A|B` is either word, `[A]` may be absent, `()` is anything in brackets and `_` is one value.
+"""
+
+from catalog.sql.lexer import Kind, Word
+from catalog.sql.words import Words, after_brackets, key_at, phrase
+
+_READINGS = {
+    "OVERRIDING SYSTEM|USER VALUE": "",
+    "WITH SCHEMA EVOLUTION": "",
+    "INTO ONLY": "INTO",
+    "USING ONLY": "USING",
+    "BETWEEN SYMMETRIC|ASYMMETRIC": "BETWEEN",
+    "PARTITION|SUBPARTITION FOR ()": "",
+    "SUBPARTITION ()": "",
+    "SAMPLE [BLOCK] () SEED ()": "",
+    "SAMPLE BLOCK ()": "",
+    "VERSIONS BETWEEN SCN|TIMESTAMP _ AND _": "",
+    ") IF NOT EXISTS": ")",
+    "CLONE AS": "CLONE",
+    # SQL/JSON and casts
+    "DEFAULT _ ON [CONVERSION] ERROR|EMPTY": "",
+    "NULL|ERROR|TRUE|FALSE|UNKNOWN ON ERROR|EMPTY|MISMATCH": "",
+    "EMPTY [ARRAY|OBJECT] ON ERROR|EMPTY": "",
+    "WITH|WITHOUT [CONDITIONAL|UNCONDITIONAL] [ARRAY] WRAPPER": "",
+    "KEEP|OMIT QUOTES [ON] [SCALAR] [STRING]": "",
+    "FORMAT JSON": "",
+    "EXISTS PATH": "PATH",
+    "ON OVERFLOW ERROR": "",
+    # MySQL
+    "LOW_PRIORITY|HIGH_PRIORITY|SQL_NO_CACHE|SQL_CACHE|SQL_CALC_FOUND_ROWS": "",
+    "SQL_SMALL_RESULT|SQL_BIG_RESULT|SQL_BUFFER_RESULT": "",
+    "UPDATE [LOW_PRIORITY] IGNORE": "UPDATE",
+    "DELETE [LOW_PRIORITY] [QUICK] [IGNORE] FROM": "DELETE FROM",
+    "INSERT DELAYED": "INSERT",
+    "DISTINCTROW": "DISTINCT",
+    "SELECT [HIGH_PRIORITY] [SQL_NO_CACHE|SQL_CACHE|SQL_CALC_FOUND_ROWS] STRAIGHT_JOIN": "SELECT",
+    "SELECT DISTINCT STRAIGHT_JOIN": "SELECT DISTINCT",
+    "STRAIGHT_JOIN": "JOIN",
+    "USE|FORCE|IGNORE INDEX|KEY [FOR] [JOIN|ORDER|GROUP] [BY] ()": "",
+    "LOCK IN SHARE MODE": "",
+    # T-SQL
+    "WITH XMLNAMESPACES () ,": "WITH",
+    "WITH XMLNAMESPACES ()": "",
+    "INNER HASH|LOOP|MERGE|REMOTE JOIN": "JOIN",
+    "LEFT [OUTER] HASH|LOOP|MERGE JOIN": "LEFT JOIN",
+    "RIGHT [OUTER] HASH|LOOP|MERGE JOIN": "RIGHT JOIN",
+    "FULL [OUTER] HASH|LOOP|MERGE JOIN": "FULL JOIN",
+    "TRY_PARSE|PARSE (": "TRY_CAST (",
+}
+
+
+def _by_first_word() -> dict[str, list[tuple[list[str], str]]]:
+    index: dict[str, list[tuple[list[str], str]]] = {}
+    for pattern, reading in _READINGS.items():
+        first, *rest = pattern.split()
+        for key in first.split("|"):
+            index.setdefault(key, []).append((rest, reading))
+    return index
+
+
+_PATTERNS = _by_first_word()
+
+
+def without_idle_clauses(words: Words) -> Words:
+    kept: list[Word] = []
+    at = 0
+    while at < len(words):
+        for rest, reading in _PATTERNS.get(words[at].key, ()):
+            if end := _match(words, at + 1, rest):
+                kept += phrase(reading, words[at].line)
+                at = end
+                break
+        else:
+            is_culture = words[at].key == "USING" and key_at(words, at + 2) == ")"  # of T-SQL's PARSE
+            if is_culture and words[at + 1].kind is Kind.STRING:
+                at += 2
+            kept.append(words[at])
+            at += 1
+    return kept
+
+
+def _match(words: Words, at: int, pattern: list[str]) -> int | None:
+    for part in pattern:
+        key = key_at(words, at)
+        if part == "_":
+            at += 1 + (key in ("-", "DATE", "TIMESTAMP"))
+        elif part == "()" and key == "(":
+            at = after_brackets(words, at)
+        elif key in part.strip("[]").split("|"):
+            at += 1
+        elif part[0] != "[":
+            return None
+    return at
