@@ -3,15 +3,22 @@
 from collections.abc import Iterable, Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from catalog.cli.settings import Setting
+from catalog.ingest.clean import Cleaner
+from catalog.ingest.findings import Findings
+from catalog.ingest.rules import NameRules
+from catalog.ingest.traced import PlacedSql
+from catalog.model.errors import InvalidRecord
+from catalog.model.names import DatasetName, normalise
 from catalog.model.namespaces import platform_of
 from catalog.model.records import Harvest, Item, Notice, Record, Rejection
 from catalog.model.secrets import redact, redact_sql
-from catalog.model.statements import Said, Sql
+from catalog.model.statements import Code, Said, Schema, Sql
 from catalog.sources.schema_files import complete_schemas
 from catalog.sql import trace
-from catalog.sql.result import Trace
+from catalog.sql.result import KnownTable, Trace
 
 
 class DryRun:
@@ -21,6 +28,10 @@ class DryRun:
         self._keep = keep
         self._schemas: dict[str, list[str]] = {}
         self._scripts: list[tuple[str, Sql]] = []
+        # SQL that defines one dataset, and the columns of each dataset by its id.
+        self._definitions: list[tuple[str, Said, Sql]] = []
+        self._columns: dict[int, KnownTable] = {}
+        self._cleaner = Cleaner(NameRules(), Setting.CATALOG_MASKING_FUNCTIONS.words())
 
     def problems(self, items: Iterable[Item]) -> Iterator[Rejection | Notice]:
         for item in items:
@@ -28,17 +39,52 @@ class DryRun:
                 yield item
             elif isinstance(item, Record | Harvest):
                 self._take(item)
+        yield from self._trace_definitions()
         yield from self._trace_scripts()
 
     def _take(self, item: Record | Harvest) -> None:
         self._schemas |= complete_schemas(item.said)
-        scripts = [(said, said.statement) for said in item.said if isinstance(said.statement, Sql)]
-        if scripts and isinstance(item, Harvest):
-            self._scripts += [(item.place_of(said), script) for said, script in scripts]
-        elif self._keep:
-            self.read += map(_shown, item.said)
-            if isinstance(item, Record):
-                self.read += map(_plain, (*item.events, *item.checks, *item.measurements))
+        for said in item.said:
+            self._learn(said.subject, said.statement)
+            if isinstance(item, Harvest) and isinstance(sql := said.statement, Sql):
+                if sql.into:
+                    self._definitions.append((item.place_of(said), said, sql))
+                elif sql.text:
+                    self._scripts.append((item.place_of(said), sql))
+            elif self._keep and not isinstance(said.statement, Code):
+                self.read.append(_shown(said))
+        if self._keep and isinstance(item, Record):
+            self.read += map(_plain, (*item.events, *item.checks, *item.measurements))
+
+    def _learn(self, subject: object, statement: object) -> None:
+        if isinstance(subject, DatasetName) and isinstance(statement, Schema):
+            key, names = (
+                normalise(subject).id,
+                tuple(each.name for each in statement.fields if not each.nested),
+            )
+            if statement.complete or key not in self._columns or not self._columns[key].complete:
+                self._columns[key] = KnownTable(names, statement.complete)
+
+    def _trace_definitions(self) -> Iterator[Notice]:
+        """They come in order of dependency, so each knows the columns of those before it."""
+        for place, said, sql in self._definitions:
+            findings = self._defined(sql)
+            yield from (Notice(place, problem) for problem in findings.problems)
+            for dataset, statement in findings.statements:
+                self._learn(dataset, statement)
+                self._schemas |= complete_schemas([Said(dataset, said.speaker, statement)])
+            if self._keep:
+                self.read += (_shown(Said(name, said.speaker, found)) for name, found in findings.lineages())
+
+    def _defined(self, sql: Sql) -> Findings:
+        try:
+            placed = PlacedSql(replace(sql, text=redact_sql(sql.text)), self._cleaner, in_event=False)
+        except InvalidRecord as error:
+            return Findings(problems=(str(error),))
+        name_ids = sorted(placed.named.name_ids.items())
+        return placed.trace(
+            tuple((name, self._columns[key]) for name, key in name_ids if key in self._columns)
+        )
 
     def _trace_scripts(self) -> Iterator[Notice]:
         """A script that had problems is traced again, once the tables that the others define are known."""

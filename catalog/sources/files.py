@@ -8,6 +8,7 @@ from pathlib import Path
 from catalog.model.errors import InvalidRecord
 from catalog.model.names import DocumentName
 from catalog.model.records import Harvest, Item, Notice, Record, Rejection, Sweep
+from catalog.sources import dbt
 from catalog.sources.documents import Documents, absolute_prefix
 from catalog.sources.git import printable
 from catalog.sources.input_file import InputFile, may_be_ours
@@ -37,6 +38,8 @@ class _Path:
 
 @dataclass
 class _Listing:
+    # None where the user said that every file is something else.
+    projects: dbt.Finder | None
     files: dict[Path, _Path] = field(default_factory=dict)
     # Not read this time, but still there: a sweep must not withdraw them.
     hidden: list[_Path] = field(default_factory=list)
@@ -49,6 +52,8 @@ class _Listing:
         place = printable(given)
         if os.path.isdir(given):  # noqa: PTH112 (pathlib raises where a parent is unreadable)
             folder = given.resolve()
+            if self.projects and self.projects.takes_given(folder, given):
+                return
             self.folders.append(_Path(folder, folder, place))
             self._walk(folder, self.folders[-1], given, hidden=False)
             return
@@ -61,25 +66,34 @@ class _Listing:
             self.problems.append(Rejection(place, "not a regular file. Save it to one first."))
             return
         path = given.parent.resolve() / given.name
+        if self.projects and self.projects.takes_given(path, given):
+            return
         base = self.files[path].base if path in self.files else path.parent
         self.files[path] = _Path(path, base, place, named=True)
 
-    def _walk(self, folder: Path, root: _Path, shown: Path, *, hidden: bool) -> None:
+    def _walk(self, folder: Path, root: _Path, shown: Path, *, hidden: bool, in_dbt: bool = False) -> None:
+        """Nothing in a dbt project's folder is read by itself."""
+        projects = None if hidden else self.projects
+        if projects and projects.takes_folder(folder, shown, is_nested=in_dbt):
+            in_dbt = True
         try:
             with os.scandir(folder) as found:
                 entries = sorted(found, key=lambda entry: entry.name)
         except OSError as error:
-            if not hidden:
+            if not hidden and not in_dbt:
                 self.unsure.append(root)
                 self.problems.append(Rejection(printable(shown), f"cannot be read: {error.strerror}"))
             return
         for entry in entries:
             path = _Path(Path(entry.path), root.base, printable(shown / entry.name))
             is_hidden = hidden or entry.name.startswith(".")
-            if entry.is_dir(follow_symlinks=False):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if projects and not is_hidden and not in_dbt:
+                is_hidden = projects.takes_found(path.path, shown / entry.name, is_folder=is_folder)
+            if is_folder:
                 if entry.name not in _TOOL_FOLDERS:
-                    self._walk(path.path, root, shown / entry.name, hidden=is_hidden)
-            elif is_hidden:
+                    self._walk(path.path, root, shown / entry.name, hidden=is_hidden, in_dbt=in_dbt)
+            elif is_hidden or in_dbt:
                 self.hidden.append(path)
             elif path.path in self.files:
                 self.files[path.path] = _Path(path.path, root.base, path.place, self.files[path.path].named)
@@ -94,26 +108,42 @@ class _Listing:
 
 def read_paths(paths: Sequence[Path], options: Options, progress: Progress | None = None) -> Iterator[Item]:
     """Everything in the files and folders, in a stable order. Problems come as items; nothing is raised."""
-    listing = _Listing()
+    listing = _Listing(dbt.Finder() if options.source in (None, "dbt") else None)
     for given in paths:
         listing.add(given)
     yield from listing.problems
     documents = Documents(listing.files, options.origin, (folder.path for folder in listing.folders))
     harvested: dict[DocumentName, str] = {}
     under_remote: list[_Path] = []
-    for number, entry in enumerate(listing.files.values(), 1):
+    projects = list(listing.projects.found()) if listing.projects else []
+    total = len(projects) + len(listing.files)
+    for number, project in enumerate(projects, 1):
+        if progress and not isinstance(project, Rejection):
+            progress(number, total, project.manifest.place)
+        for item in [project] if isinstance(project, Rejection) else dbt.read_bundle(project, options):
+            yield _unless_taken(item, harvested)
+    of_projects = list(harvested)
+    if options.origin and projects and (len(of_projects) < len(projects) or not listing.files):
+        # A sweep of their origin would take unreadable projects, and their other targets, for gone.
+        listing.unsure += listing.folders
+    for number, entry in enumerate(listing.files.values(), len(projects) + 1):
         if progress:
-            progress(number, len(listing.files), entry.place)
+            progress(number, total, entry.place)
         file = InputFile(entry.path, entry.place, documents.name(entry.path, entry.base), documents, options)
         for item in _read(file, entry):
-            if isinstance(item, Harvest) and harvested.setdefault(item.document, item.place) != item.place:
-                other = harvested[item.document]
-                item = Rejection(item.place, f"would replace {other}. Give each folder its own --origin.")
-            elif isinstance(item, Harvest) and item.complete and item.said and _has_remote(item, options):
+            item = _unless_taken(item, harvested)
+            if isinstance(item, Harvest) and item.complete and item.said and _has_remote(item, options):
                 under_remote.append(entry)
             yield item
     yield from _former_names(under_remote, listing, options)
-    yield from _sweeps(listing, documents, options)
+    yield from _sweeps(listing, documents, options, of_projects)
+
+
+def _unless_taken(item: Item, harvested: dict[DocumentName, str]) -> Item:
+    if isinstance(item, Harvest) and harvested.setdefault(item.document, item.place) != item.place:
+        other = harvested[item.document]
+        return Rejection(item.place, f"would replace {other}. Give each folder its own --origin.")
+    return item
 
 
 def _read(file: InputFile, entry: _Path) -> Iterator[Item]:
@@ -169,8 +199,11 @@ def _until_hopeless(items: Iterator[Item]) -> Iterator[Item]:
                 raise UnreadableFile(f"{refusals:,} records in a row were refused, so the rest is not read")
 
 
-def _sweeps(listing: _Listing, documents: Documents, options: Options) -> Iterator[Sweep]:
+def _sweeps(
+    listing: _Listing, documents: Documents, options: Options, others: list[DocumentName]
+) -> Iterator[Sweep]:
     present = [documents.name(entry.path, entry.base) for entry in (*listing.files.values(), *listing.hidden)]
+    present += others
     done = {documents.prefix(folder.path, folder.base) for folder in listing.unsure}
     for folder in listing.folders:
         origin, prefix = documents.prefix(folder.path, folder.base)
