@@ -28,6 +28,16 @@ _READINGS = {
     "FORMAT JSON": "",
     "EXISTS PATH": "PATH",
     "ON OVERFLOW ERROR": "",
+    "XMLNAMESPACES () ,": "",
+    "PASSING BY REF|VALUE": "PASSING",
+    "IS [NOT] [NFC|NFD|NFKC|NFKD] NORMALIZED": "IS NULL",
+    "AT LOCAL": "",
+    # Oracle
+    ") DAY|YEAR [()] TO SECOND|MONTH": ")",
+    ") FROM FIRST|LAST OVER": ") OVER",
+    ") ( + )": ")",
+    "PARTITION BY () LEFT [OUTER] JOIN": "LEFT JOIN",
+    "PARTITION BY () RIGHT [OUTER] JOIN": "RIGHT JOIN",
     # MySQL
     "LOW_PRIORITY|HIGH_PRIORITY|SQL_NO_CACHE|SQL_CACHE|SQL_CALC_FOUND_ROWS": "",
     "SQL_SMALL_RESULT|SQL_BIG_RESULT|SQL_BUFFER_RESULT": "",
@@ -61,6 +71,7 @@ def _by_first_word() -> dict[str, list[tuple[list[str], str]]]:
 
 
 _PATTERNS = _by_first_word()
+_LONGEST_WALK = 32  # words before its SET
 
 
 def without_idle_clauses(words: Words) -> Words:
@@ -81,12 +92,29 @@ def without_idle_clauses(words: Words) -> Words:
     return kept
 
 
+def without_walk_clauses(words: Words) -> Words:
+    """A recursive CTE's `SEARCH DEPTH FIRST BY a, b SET n` and `CYCLE a SET c TO 1 DEFAULT 0 USING path`."""
+    kept: list[Word] = []
+    at = 0
+    while at < len(words):
+        starts = words[at].key in ("SEARCH", "CYCLE") and key_at(kept, len(kept) - 1) == ")"
+        keys = [word.key for word in words[at : at + _LONGEST_WALK]] if starts else []
+        if "SET" in keys:
+            at += keys.index("SET") + 2
+            at += 4 * (key_at(words, at) == "TO")
+            at += 2 * (key_at(words, at) == "USING")
+        else:
+            kept.append(words[at])
+            at += 1
+    return kept
+
+
 def _match(words: Words, at: int, pattern: list[str]) -> int | None:
     for part in pattern:
         key = key_at(words, at)
         if part == "_":
             at += 1 + (key in ("-", "DATE", "TIMESTAMP"))
-        elif part == "()" and key == "(":
+        elif part in ("()", "[()]") and key == "(":
             at = after_brackets(words, at)
         elif key in part.strip("[]").split("|"):
             at += 1

@@ -117,7 +117,7 @@ def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
             context.budget.spend(len(model.fields))
             whole = whole and model.complete
             fields |= {each.name.exact: each for each in model.fields}
-        elif isinstance(part, exp.Identifier | exp.ColumnDef):
+        elif isinstance(part, exp.Identifier | exp.ColumnDef) and not _is_index(context, part):
             fields[context.name(part).exact] = field_of(context, part)
     columns = [*fields.values(), *(each for each in partitions if each.name.exact not in fields)]
     if not node.args.get("exists"):
@@ -128,6 +128,12 @@ def _define(context: Context, node: exp.Expr, copied: exp.Expr | None) -> None:
         )
     columns = _partitions_last(context, node, columns)
     context.ledger.define(table, node.text("kind").upper(), columns, whole and bool(columns), is_kept=is_kept)
+
+
+def _is_index(context: Context, part: exp.Expr) -> bool:
+    """sqlglot reads T-SQL's `INDEX i (a)` as a column named INDEX."""
+    is_quoted = any(name.args.get("quoted") for name in items(part, "this"))
+    return context.dialect in TSQL and part.name.upper() == "INDEX" and not is_quoted
 
 
 def _partitions_last(context: Context, node: exp.Expr, fields: list[Field]) -> list[Field]:
@@ -159,7 +165,9 @@ def field_of(context: Context, node: exp.Expr) -> Field:
     generated = context.dialect in TSQL | {"duckdb", "sqlite", "clickhouse"} and any(
         isinstance(each, skipped) for each in constraints
     )
-    return Field(context.name(node), data_type, comment, generated)
+    formulas = (each for each in constraints if isinstance(each, _SKIPPED_BY_INSERT))
+    inputs = tuple(context.name(column) for each in formulas for column in each.find_all(exp.Column))
+    return Field(context.name(node), data_type, comment, generated, inputs)
 
 
 def untraced(context: Context, node: exp.Expr) -> None:

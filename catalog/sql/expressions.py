@@ -1,5 +1,6 @@
 """The value of an expression: every column in it, and how each is used."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -22,7 +23,11 @@ _CARRIERS = (
     *(exp.HavingMax, exp.IgnoreNulls, exp.Lag, exp.Last, exp.LastValue, exp.Lead, exp.Limit, exp.Max),
     *(exp.Min, exp.Order, exp.Window, exp.ArgMax, exp.ArgMin, exp.Inline),
 )
-_XML_METHODS = frozenset({"value", "query", "exist", "nodes"})
+# Of T-SQL's xml, hierarchyid and spatial types.
+_METHODS = re.compile(
+    r"value|query|exist|nodes|to_?string|get(?:ancestor|level|descendant)|isdescendantof|makevalid"
+    r"|st(?:astext|asbinary|area|buffer|centroid|contains|distance|intersects|intersection|length|union|within)"
+)
 
 
 def value_of(scope: Scope, node: exp.Expr) -> Value:
@@ -122,9 +127,8 @@ def method_receiver(scope: Scope, call: exp.Dot) -> exp.Expr | None:
         return receiver
     first, dialect = scope.context.name(parts[0]), scope.context.dialect
     if dialect in TSQL:
-        is_value = function_name(call.expression) in _XML_METHODS or (
-            len(parts) > 1 and scope.source([first.text])
-        )
+        is_method = _METHODS.fullmatch(function_name(call.expression)) is not None
+        is_value = is_method or bool(len(parts) > 1 and scope.source([first.text]))
     else:
         is_value = dialect == "duckdb" and first.key != "main"
     if not is_value:

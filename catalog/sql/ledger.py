@@ -15,6 +15,7 @@ class Field:
     data_type: str | None = None
     description: str | None = None
     generated: bool = False  # an INSERT without a column list skips it
+    inputs: tuple[Name, ...] = ()  # the columns that a computed one is made from
 
 
 @dataclass(eq=False)
@@ -95,8 +96,13 @@ class Table:
         listed = {name.key for name in names}
         names += [plain_name(column) for column in self.values if column.casefold() not in listed]
         unfilled = lost if self.problems else NOTHING
+        values = dict(self.values)
+        for each in self.fields:
+            if each.inputs:
+                inputs = merged(values.get(self.spelled(name), unfilled) for name in each.inputs)
+                values[self.spelled(each.name)] = inputs.through(Use.TRANSFORMATION, None)
         items: list[Item] = [
-            Column(name, self.values.get(self.spelled(name), unfilled), self.complete) for name in names
+            Column(name, values.get(self.spelled(name), unfilled), self.complete) for name in names
         ]
         if not self.complete:
             items += self.rests or [Rest(f"the columns of {shown(*self.name)} are unknown", lambda _: lost)]

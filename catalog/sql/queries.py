@@ -96,7 +96,13 @@ def _cte(context: Context, cte: exp.Expr, outer: Scope | None) -> Relation:
 
 def _with_marks(context: Context, cte: exp.Expr, rows: Relation) -> Relation:
     """The columns that SEARCH and CYCLE add. They tell of the walk, and hold none of its values."""
-    clauses = items(cte.parent, "search") if cte.parent and cte.parent.expressions[-1] is cte else []
+    holders = (cte, cte.parent) if cte.parent and cte.parent.expressions[-1] is cte else (cte,)
+    clauses = [
+        each
+        for holder in holders
+        for each in holder.iter_expressions()
+        if isinstance(each, exp.RecursiveWithSearch)
+    ]
     names = [
         context.name(name) for each in clauses for name in (*items(each, "expression"), *items(each, "using"))
     ]

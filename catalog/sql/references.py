@@ -42,7 +42,10 @@ def fields_of(context: Context, value: Value, names: Sequence[Name], node: exp.E
 
 
 def whole_row(context: Context, relation: Relation, node: exp.Expr) -> Value:
-    gaps = [context.gap(node, f"A whole row cannot be traced: {rest.reason}.") for rest in relation.rests]
+    gaps = [
+        rest.whole or context.gap(node, f"A whole row cannot be traced: {rest.reason}.")
+        for rest in relation.rests
+    ]
     value = context.merged([*(column.value for column in relation.columns), *gaps])
     return value.through(Use.TRANSFORMATION, node).with_fields((relation,))
 

@@ -57,6 +57,7 @@ class Rest:
     value_of: Callable[[Name], Value]
     hidden: frozenset[str] = frozenset()
     unlikely: bool = False  # a bare name means one of these only if nothing else could have it
+    whole: Value | None = None  # of all of them together, where they are the fields of one column
 
     def without(self, keys: Iterable[str]) -> "Rest":
         return replace(self, hidden=self.hidden.union(keys))
@@ -117,7 +118,8 @@ class Relation:
 
     def mapped(self, change: Callable[[Value], Value]) -> "Relation":
         def changed(rest: Rest) -> Rest:
-            return replace(rest, value_of=lambda name: change(rest.value_of(name)))
+            whole = rest.whole and change(rest.whole)
+            return replace(rest, value_of=lambda name: change(rest.value_of(name)), whole=whole)
 
         items = (
             changed(item) if isinstance(item, Rest) else Column(item.name, change(item.value), item.placed)

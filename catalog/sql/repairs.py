@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
-from catalog.sql.clauses import without_idle_clauses
+from catalog.sql.clauses import without_idle_clauses, without_walk_clauses
 from catalog.sql.lexer import Kind, Word
 from catalog.sql.row_moves import as_plain_write
-from catalog.sql.spelled_names import with_plain_insert_target, with_unnested_paths
+from catalog.sql.spelled_names import (
+    with_plain_aliases,
+    with_plain_insert_target,
+    with_unnested_paths,
+    without_join_aliases,
+)
 from catalog.sql.words import (
     Words,
     after_brackets,
@@ -33,29 +38,6 @@ _TRAILERS = (
     ("DISTRIBUTED", "RANDOMLY"),
     ("WHERE", "CURRENT", "OF"),
     ("FOR", "UPDATE"),
-)
-_SOFT_KEYWORDS = frozenset(
-    {"ANTI", "APPLY", "ASOF", "AT", "FINAL", "FORMAT", "LOCK", "OFFSET", "PIVOT", "QUALIFY", "SAMPLE", "SEMI"}
-    | {"SETTINGS", "UNPIVOT", "WINDOW"}
-)
-_AFTER_AN_ALIAS = frozenset(
-    {
-        "",
-        ".",
-        ",",
-        ")",
-        "CROSS",
-        "FULL",
-        "GROUP",
-        "INNER",
-        "JOIN",
-        "LEFT",
-        "ON",
-        "ORDER",
-        "RIGHT",
-        "UNION",
-        "WHERE",
-    }
 )
 _CONSTRAINTS = frozenset(
     {"CHECK", "CONSTRAINT", "EXCLUDE", "FOREIGN", "FULLTEXT", "INDEX", "KEY", "PERIOD", "PRIMARY"}
@@ -85,7 +67,12 @@ def normalised(words: Words) -> Words:
         return [*words[: verb + 1], *phrase("FROM", words[verb].line), *words[verb + 1 :]]
     if key == "MERGE":
         return _merge_shorthands(words)
-    return _without_literal_rows(_without_hints(words, verb)) if key == "INSERT" else words
+    if key != "INSERT":
+        return words
+    conflict = find(words, {"CONFLICT"}, verb)
+    if keys_at(words, conflict - 1, "ON", "CONFLICT", "("):  # sqlglot may take an operator class for a table
+        words = [*words[: conflict + 1], *words[find(words, {"DO"}, conflict) :]]
+    return _without_literal_rows(_without_hints(words, verb))
 
 
 def _without_hints(words: Words, insert: int) -> Words:
@@ -148,9 +135,11 @@ def repaired(words: Words) -> Iterator[Words]:
         _without_noise,
         with_plain_insert_target,
         with_unnested_paths,
-        _plain_aliases,
+        with_plain_aliases,
+        without_join_aliases,
         _plain_create,
         _plain_columns,
+        without_walk_clauses,
     )
     for repair in repairs:
         plainer = repair(words)
@@ -177,9 +166,7 @@ def _without_noise(words: Words) -> Words:
                 start -= 2
             kept += [*phrase("=", words[at].line), *kept[start:], words[at]]  # `a += b` is `a = a + b`
             at += 2
-        elif (keys_at(words, at, "[", "]") and key_at(words, at - 2) in ("::", ".")) or (
-            key == "," and _ends_walk_keys(words, at)
-        ):  # an array of a rare type
+        elif keys_at(words, at, "[", "]") and key_at(words, at - 2) in ("::", "."):  # an array of a rare type
             at += 2
         elif keys_at(words, at, "DELETE", "WHERE"):  # Oracle's, inside MERGE
             at = find(words, {"WHEN"}, at)
@@ -187,24 +174,6 @@ def _without_noise(words: Words) -> Words:
             kept.append(words[at])
             at += 1
     return kept
-
-
-def _ends_walk_keys(words: Words, comma: int) -> bool:
-    """In `SEARCH DEPTH FIRST BY a, b SET n` and `CYCLE a, b SET c`, sqlglot takes only one column."""
-    starts = range(comma - 2, max(comma - 20, 0), -2)
-    start = next((at for at in starts if words[at].key != ","), 0)
-    return keys_at(words, start - 1, "FIRST", "BY") or key_at(words, start) == "CYCLE"
-
-
-def _plain_aliases(words: Words) -> Words:
-    """Renames the aliases that sqlglot takes for keywords."""
-    used = {word.key for at, word in enumerate(words) if key_at(words, at + 1) == "."} & _SOFT_KEYWORDS
-    return [
-        word._replace(text=f"{word.text}_", key=f"{word.key}_")
-        if word.key in used and key_at(words, at + 1) in _AFTER_AN_ALIAS
-        else word
-        for at, word in enumerate(words)
-    ]
 
 
 def _query_start(words: Words, start: int) -> int | None:

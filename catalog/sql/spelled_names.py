@@ -12,6 +12,29 @@ from catalog.sql.words import (
     unquoted,
 )
 
+_SOFT_KEYWORDS = frozenset(
+    {"ANTI", "APPLY", "ASOF", "AT", "FINAL", "FORMAT", "LOCK", "OFFSET", "PIVOT", "QUALIFY", "SAMPLE", "SEMI"}
+    | {"SETTINGS", "UNPIVOT", "WINDOW"}
+)
+_AFTER_AN_ALIAS = frozenset(
+    {
+        "",
+        ".",
+        ",",
+        ")",
+        "CROSS",
+        "FULL",
+        "GROUP",
+        "INNER",
+        "JOIN",
+        "LEFT",
+        "ON",
+        "ORDER",
+        "RIGHT",
+        "UNION",
+        "WHERE",
+    }
+)
 _CLUSTER_TABLES = frozenset({"CLUSTER", "CLUSTERALLREPLICAS"})
 
 
@@ -47,7 +70,7 @@ def _dotted(parts: list[Words], dialect: str) -> Words:
 
 
 def with_plain_insert_target(words: Words) -> Words:
-    """Oracle's `INSERT INTO t x (x.a, x.b)`."""
+    """Oracle's `INSERT INTO t x (x.a, x.b)`, and Postgres's `INSERT INTO t (a.field, b[1])`."""
     if not keys_at(words, 0, "INSERT", "INTO"):
         return words
     start = after_name(words, 2)
@@ -61,7 +84,9 @@ def with_plain_insert_target(words: Words) -> Words:
         or not is_list
     ):
         return words
-    listed = [word for column in columns for word in (*phrase(",", column[-1].line), column[-1])][1:]
+    owners = {unquoted(words[start - 1]).casefold(), unquoted(words[bracket - 1]).casefold()}
+    names = [each[2 * (len(each) > 2 and unquoted(each[0]).casefold() in owners)] for each in columns]
+    listed = [word for name in names for word in (*phrase(",", name.line), name)][1:]
     return [*words[:start], words[bracket], *listed, *words[end - 1 :]]
 
 
@@ -77,3 +102,24 @@ def with_unnested_paths(words: Words) -> Words:
                 kept += phrase(")", word.line)
                 done = end
     return [*kept, *words[done:]]
+
+
+def without_join_aliases(words: Words) -> Words:
+    """In `USING (id) AS j`, `j.id` is the bare `id`."""
+    ends = [after_brackets(words, at + 1) for at in range(len(words)) if keys_at(words, at, "USING", "(")]
+    places = {at for at in ends if key_at(words, at) == "AS" and words[0].key != "MERGE"}
+    names = {key_at(words, at + 1) for at in places} - {""}
+    places |= {at for at, word in enumerate(words) if word.key in names and key_at(words, at + 1) == "."}
+    kept = ((at, word) for at, word in enumerate(words) if at not in places and at - 1 not in places)
+    return [word._replace(glued=False) if at - 2 in places else word for at, word in kept]
+
+
+def with_plain_aliases(words: Words) -> Words:
+    """Renames the aliases that sqlglot takes for keywords."""
+    used = {word.key for at, word in enumerate(words) if key_at(words, at + 1) == "."} & _SOFT_KEYWORDS
+    return [
+        word._replace(text=f"{word.text}_", key=f"{word.key}_")
+        if word.key in used and key_at(words, at + 1) in _AFTER_AN_ALIAS
+        else word
+        for at, word in enumerate(words)
+    ]

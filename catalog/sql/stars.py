@@ -70,7 +70,8 @@ def fields_as_columns(scope: Scope, value: Value, node: exp.Expr) -> Relation:
     context = scope.context
     if not value.fields:
         reason = "the fields of a struct are unknown"
-        return Relation((Rest(reason, lambda _: value.through(Use.TRANSFORMATION, node)),))
+        field = value.through(Use.TRANSFORMATION, node)
+        return Relation((Rest(reason, lambda _: field, whole=field),))
     first = value.fields[0]
     if len(value.fields) == 1:
         return Relation(first.items, spares=first.spares)

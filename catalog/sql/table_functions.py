@@ -192,7 +192,12 @@ def _elements(scope: Scope, alias: str, element: Value, node: exp.Expr, extra: l
         own += fields_as_columns(scope, element, node).items
     else:
         own.append(
-            Rest("the fields of an array's elements are unknown", lambda _: element, unlikely=bool(alias))
+            Rest(
+                "the fields of an array's elements are unknown",
+                lambda _: element,
+                unlikely=bool(alias),
+                whole=element,
+            )
         )
         own += [Column(plain_name(alias), element, placed=False)] if alias else []
     return Source(alias.casefold(), Relation((*own, *extra)), element=element)

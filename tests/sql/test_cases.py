@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -6,21 +7,31 @@ from tests.shared import SHARED, needs_shared
 from tests.sql.scoring import lowered, own_cases, traced
 
 SHARED_CASES = SHARED / "cases" / "sql-lineage.jsonl"
+MIXED_CASES = Path(__file__).with_name("cases") / "mixed.jsonl"
 
 
-def shared_cases():
-    lines = SHARED_CASES.read_text(encoding="utf-8").splitlines() if SHARED_CASES.exists() else []
+def cases_in(path):
+    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
     return [json.loads(line) for line in lines]
 
 
-@needs_shared
-@pytest.mark.parametrize("case", shared_cases(), ids=lambda case: case["id"])
-def test_shared_case(case):
+def problems_of_passing(case):
     tables, columns, problems = traced(case)
     optional = lowered(case.get("optional", []))
     assert tables - optional == lowered(case["tables"]) - optional
     assert columns - optional == lowered(case["columns"]) - optional
-    assert bool(problems) == case.get("problem", False)
+    return problems
+
+
+@needs_shared
+@pytest.mark.parametrize("case", cases_in(SHARED_CASES), ids=lambda case: case["id"])
+def test_shared_case(case):
+    assert bool(problems_of_passing(case)) == case.get("problem", False)
+
+
+@pytest.mark.parametrize("case", cases_in(MIXED_CASES), ids=lambda case: case["id"])
+def test_mixed_case(case):
+    assert problems_of_passing(case) or not case.get("problem")
 
 
 @pytest.mark.parametrize("case", list(own_cases()), ids=lambda case: case["id"])

@@ -167,8 +167,8 @@ def _storage(options: Words, files: StandIns, has_columns: bool, is_computed: bo
     places = (
         at + 1 + (key_at(options, at + 1) == "=") for at, word in enumerate(options) if _is_location(word)
     )
+    within = option(options, "DATA_SOURCE", "DIRECTORY")
     for at in places:
-        within = option(options, "DATA_SOURCE", "DIRECTORY")
         urls = [files.url(path, within=within) for path in strings_at(options, at) if path]
         if not urls and at < len(options) and options[at].text[0] == "@":
             urls = [files.location(options, at)[0]]

@@ -64,7 +64,9 @@ def _reader(words: Words, at: int, files: StandIns, by_position: bool) -> _Found
     if key_at(words, at + 1) == "(" and words[at].kind is Kind.WORD and word.text[0] != "@":
         return _call(words, at, files)
     text = unquoted(word)
-    if text.startswith("@") and (dialect == "snowflake" or (not dialect and text[1:2] != "@")):
+    if text.startswith("@") and (
+        dialect == "snowflake" or (not dialect and key_at(words, at + 1) in ("/", "."))
+    ):
         url, end = files.location(words, at)
         end = after_brackets(words, end) if key_at(words, end) == "(" else end
         # `$1` alone may be a whole JSON or Parquet record.

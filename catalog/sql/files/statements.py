@@ -9,7 +9,18 @@ from catalog.sql.files.options import is_on, option, option_at, strings_at
 from catalog.sql.files.readers import CLICKHOUSE_STORES, clickhouse_store, with_stand_ins
 from catalog.sql.files.stand_ins import COMPUTED, StandIns
 from catalog.sql.lexer import Kind, Word, lex
-from catalog.sql.words import Words, after_brackets, after_name, find, key_at, keys_at, phrase, unquoted
+from catalog.sql.limits import MAX_NESTING, MAX_TOKENS
+from catalog.sql.words import (
+    Words,
+    after_brackets,
+    after_name,
+    find,
+    key_at,
+    keys_at,
+    nesting,
+    phrase,
+    unquoted,
+)
 
 _MANIFEST = "This file is a manifest: the files that it lists are unknown."
 _PROGRAM = "Rows go to a program here, so where they end up is unknown."
@@ -24,6 +35,8 @@ class Plain(NamedTuple):
 
 def plain_statements(words: Words, files: StandIns) -> list[Plain]:
     """Raises Opaque where a file cannot be named."""
+    if len(words) > MAX_TOKENS or nesting(words) > MAX_NESTING:
+        return [Plain(words)]  # for the parser to shorten or refuse
     return [each._replace(words=with_stand_ins(each.words, files)) for each in _rewritten(words, files)]
 
 
@@ -152,9 +165,9 @@ def _with_directories(words: Words, files: StandIns) -> Words:
         if word.key != "DIRECTORY" or key_at(words, at - 1 - is_local) != "OVERWRITE" or at < done:
             continue
         end = find(words, {"SELECT", "FROM", "VALUES", "TABLE"}, at)
-        cte = find(words[:end], {"WITH"}, at)
+        cte = at + find(words[at:end], {"WITH"})
         end = cte if key_at(words, cte + 1) != "SERDEPROPERTIES" else end
-        paths = strings_at(words, at + 1) or strings_at(words, option_at(words[:end], "PATH"))
+        paths = strings_at(words, at + 1) or strings_at(words[at:end], option_at(words[at:end], "PATH"))
         if not paths:
             raise Opaque(COMPUTED)
         target = files.word([files.url(paths[0], local=is_local)], word.line)
