@@ -19,7 +19,7 @@ from catalog.sql.templates import has_marker
 from catalog.sql.trees import items
 from catalog.sql.values import Use, Value
 
-_ALL_BUT = re.compile(r"\(([\w|]+)\)\?\+\.\+")  # Hive's `(a|b)?+.+`
+_ALL_BUT = re.compile(r"\(([\w|]+)\)\?\+\.\+")  # Hive's pattern for all columns but some
 _GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren, exp.Ordered)
 
 
