@@ -39,12 +39,18 @@ class _Progress:
             click.echo("\r\x1b[K", err=True, nl=False)
 
 
+def _is_project(harvest: Harvest) -> bool:
+    """Only a dbt project's harvest speaks for files other than its own."""
+    return any(said.speaker.file not in (None, harvest.document.path) for said in harvest.said)
+
+
 class Report:
     def __init__(self, *, as_json: bool) -> None:
         self.as_json = as_json
         self.refused = self.warned = 0
         self._files = self._records = self._skipped = 0
-        self._databases = 0
+        self._databases = self._projects = self._project_records = 0
+        self._in_project = False
         self._scanned: Counter[str] = Counter()
         self._position = ""
         self._file_counted = False
@@ -61,6 +67,7 @@ class Report:
 
     def start_file(self, number: int, total: int, name: str) -> None:
         self._position, self._file_counted = f"file {number:,} of {total:,}: {name}", False
+        self._in_project = False
         self._progress.show(f"Reading {self._position}")
 
     def watch(self, items: Iterator[Item]) -> Iterator[Item]:
@@ -68,7 +75,12 @@ class Report:
             if isinstance(item, Record | Harvest):
                 self._files += not self._file_counted
                 self._file_counted = True
-                self._records += isinstance(item, Record) and not item.is_history
+                if isinstance(item, Harvest) and not self._in_project and _is_project(item):
+                    self._in_project = True
+                    self._projects += 1
+                if isinstance(item, Record) and not item.is_history:
+                    self._records += 1
+                    self._project_records += self._in_project
                 self._progress.show(f"Reading {self._position} ({counted(self._records, 'records')} so far)")
             yield item
 
@@ -128,10 +140,12 @@ class Report:
         if self._databases:
             held = [counted(self._scanned[what], what) for what in _SCANNED if self._scanned[what]]
             read.append(f"{counted(self._databases, 'databases')} ({', '.join(held) or 'no tables'})")
-        if self._files:
-            records = f" with {counted(self._records, 'records')}" if self._records else ""
-            read.append(counted(self._files, "files") + records)
-        return " and ".join(read) or "0 files"
+        if self._projects:
+            read.append(counted(self._projects, "dbt projects"))
+        if files := self._files - self._projects:
+            records = self._records - self._project_records
+            read.append(counted(files, "files") + (f" with {counted(records, 'records')}" if records else ""))
+        return " and ".join(read) or "nothing"
 
     def _listed_problems(self) -> dict[str, list[object]]:
         listed: dict[str, list[object]] = {"refused": [], "warnings": [], "skipped": []}

@@ -1,5 +1,8 @@
 """Scans a database with the real command, and asks the catalog what it learned."""
 
+import json
+from urllib.request import Request, urlopen
+
 from tests.cli.running import Command
 
 _DATASETS = """{ datasets(first: 50, filter: {statuses: [ACTIVE, DROPPED]}) { nodes {
@@ -19,6 +22,7 @@ class Scanner:
 
     def __init__(self, server_url, source, prefix=""):
         self.command = Command(CATALOG_URL=server_url)
+        self._graphql = f"{server_url}/graphql"
         self.source = source
         self.prefix = prefix
 
@@ -32,7 +36,11 @@ class Scanner:
         ]
 
     def query(self, text, **variables):
-        return self.command.json("query", text, *(f"--var={key}={value}" for key, value in variables.items()))
+        body = json.dumps({"query": text, "variables": variables}).encode()
+        with urlopen(Request(self._graphql, body, {"Content-Type": "application/json"})) as reply:
+            answer = json.load(reply)
+        assert "errors" not in answer, answer["errors"]
+        return answer["data"]
 
     def _short(self, named):
         return named["name"].removeprefix(self.prefix)

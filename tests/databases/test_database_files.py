@@ -74,6 +74,10 @@ def test_two_files_of_one_name_stay_apart(server_url, tmp_path):
     shop = Scanner(server_url, f"sqlite:///{tmp_path}/a/app.db")
     report = shop.scan(tmp_path / "b/app.db")
     assert (report["databases"], report["added"]["datasets"]) == (2, 2)
+    in_sqlite(tmp_path / "b/app.db", "ALTER TABLE t RENAME TO u")
+    shop.scan(tmp_path / "b/app.db", "--namespace", "apps", "--origin", "apps")
+    shop.scan("--namespace", "apps", "--origin", "apps", "--allow-removals")
+    assert shop.dropped() == set()
 
 
 def test_duckdb(server_url, tmp_path, monkeypatch):

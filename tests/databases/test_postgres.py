@@ -172,6 +172,7 @@ def test_routines_that_write_are_jobs(shop):
         CREATE TABLE dst (x int);
         CREATE TABLE third (x int);
         CREATE PROCEDURE fill() SET search_path = a, b LANGUAGE plpgsql AS $$
+            #variable_conflict use_column
             DECLARE dst int; BEGIN SELECT 1 INTO dst;
             CREATE TEMP TABLE third AS SELECT x FROM src; INSERT INTO dst SELECT x FROM third; END $$;
         COMMENT ON PROCEDURE fill() IS 'Fills it';
@@ -323,15 +324,15 @@ def test_a_user_with_few_rights_drops_nothing_and_gets_no_false_counts(shop):
 def test_a_locked_view_keeps_its_lineage_and_holds_up_no_other(shop, monkeypatch):
     monkeypatch.setattr(contents, "LOCK_SECONDS", 0.1)
     monkeypatch.setattr(postgres_catalog, "DEFINITIONS_AT_ONCE", 2)
-    shop.run(TABLES)
+    shop.run(TABLES + PARTITIONS)
     shop.scan()
     shop.run("CREATE VIEW later AS SELECT id FROM orders")
     with asyncio.Runner() as runner:
         other = runner.run(asyncpg.connect(shop.source))
-        runner.run(other.execute("BEGIN; REFRESH MATERIALIZED VIEW mart.top"))
+        runner.run(other.execute("BEGIN; REFRESH MATERIALIZED VIEW mart.top; LOCK events"))
         warnings = shop.warnings()
         runner.run(other.close())
-    assert warnings[0].startswith("mart.top: its definition was not read")
+    assert any(each.startswith("mart.top: its definition was not read") for each in warnings)
     assert shop.edges() >= {"mart.spend > mart.top", "public.orders > public.later"}
 
 

@@ -1,6 +1,7 @@
 """A read-only connection to Postgres."""
 
 import asyncio
+import socket
 from collections.abc import Coroutine, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
@@ -56,6 +57,12 @@ class _Postgres:
             reason = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
             if isinstance(error, ConnectionRefusedError) or reason.startswith("Multiple exceptions"):
                 reason = "nothing is listening at that host and port"
+            elif isinstance(error, socket.gaierror):
+                reason = f"the host was not found ({reason})"
+            elif isinstance(error, FileNotFoundError):
+                reason = "its socket, or a certificate that the URL names, does not exist"
+            elif isinstance(error, asyncpg.InvalidPasswordError) and self._address.password is None:
+                reason += "; the URL has no password, so set PGPASSWORD or use ~/.pgpass"
             raise ScanError(lead + self._address.without_secrets(reason or type(error).__name__)) from None
 
     async def _begin(self, seconds: float) -> None:

@@ -57,12 +57,11 @@ def _tables(contents: Contents, relations: dict[int, Any], names: dict[int, Name
             pieces[root].append(row)
         if root != oid:
             contents.partitions[names[oid]] = names[root]
-        elif row["is_foreign_to_scan"]:
+        elif row["is_left_out"]:
             contents.others.append(names[oid])
         else:
-            table = Table(names[oid], _FORMS[row["relkind"]], row["description"], search_path=("pg_catalog",))
-            table.partition_key = row["partition_key"]
-            tables[oid] = table
+            form = _FORMS[row["relkind"]]
+            tables[oid] = Table(names[oid], form, row["description"], search_path=("pg_catalog",))
     for oid, table in tables.items():
         # A sum that leaves out a partition with rows would mislead.
         rows = [row for row in pieces[oid] if row["estimate"] is not None or not row["seems_empty"]]
@@ -88,10 +87,12 @@ async def _add_details(connection: Connection, tables: dict[int, Table], names: 
     for oid, key, other, referred in await connection.fetch(queries.FOREIGN_KEYS, oids):
         tables[oid].foreign_keys.append(ForeignKey(tuple(key), names[other], tuple(referred)))
     views = [oid for oid, table in tables.items() if table.form.is_view]
+    partitioned = [oid for oid, table in tables.items() if table.form is Form.PARTITIONED]
     definitions = await _definitions(connection, queries.VIEW_DEFINITIONS, views)
-    for oid in views:
-        tables[oid].definition = definitions.get(oid)
-        tables[oid].problem = None if oid in definitions else _NO_DEFINITION
+    keys = await _definitions(connection, queries.PARTITION_KEYS, partitioned)
+    for oid in (*views, *partitioned):
+        tables[oid].definition, tables[oid].partition_key = definitions.get(oid), keys.get(oid)
+        tables[oid].problem = None if oid in definitions or oid in keys else _NO_DEFINITION
 
 
 async def _add_routines(

@@ -29,8 +29,7 @@ FROM pg_settings WHERE name = 'search_path'
 
 RELATIONS = f"""
 SELECT c.oid, n.nspname, c.relname, c.relkind::text, d.description, i.inhparent AS parent,
-    {_IS_SYSTEM} OR {_of_extension("pg_class", "c.oid")} AS is_foreign_to_scan,
-    CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END AS partition_key,
+    {_IS_SYSTEM} OR {_of_extension("pg_class", "c.oid")} AS is_left_out,
     -- Before version 14, a table that was never analysed has 0 rows.
     CASE WHEN c.relkind IN ('r', 'm', 'f') AND c.reltuples >= 0
         AND (c.reltuples > 0 OR s.at IS NOT NULL) THEN c.reltuples::float8 END AS estimate,
@@ -99,6 +98,7 @@ WHERE NOT t.tgisinternal AND t.tgenabled <> 'D' AND coalesce(to_jsonb(t) ->> 'tg
 ORDER BY t.tgrelid, t.tgname
 """
 
+PARTITION_KEYS = "SELECT oid, pg_get_partkeydef(oid) FROM unnest($1::oid[]) oid"
 VIEW_DEFINITIONS = "SELECT oid, pg_get_viewdef(oid, true) FROM unnest($1::oid[]) oid"
 ROUTINE_DEFINITIONS = "SELECT oid, pg_get_functiondef(oid) FROM unnest($1::oid[]) oid"
 TRIGGER_DEFINITIONS = "SELECT oid, pg_get_triggerdef(oid) || ';' FROM unnest($1::oid[]) oid"

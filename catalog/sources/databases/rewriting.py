@@ -159,7 +159,10 @@ class _Rewriter:
         for at, word in enumerate(words):
             if word.kind is Kind.STRING and word.text[0] == "$" and key_at(words, at - 1) in ("AS", "DO"):
                 tag = word.text[: word.text.index("$", 1) + 1]
-                inner = self.script(lex(unquoted(word), self._directory.dialect))
+                inner = lex(unquoted(word), self._directory.dialect)
+                while key_at(inner, 0) == "#":  # a compiler option, such as #variable_conflict use_column
+                    inner = inner[3:]
+                inner = self.script(inner)
                 blank_lines = "\n" * (inner[0].line - 1 if inner else 0)
                 yield at, (at + 1, f"{tag}{blank_lines}{text_of(inner)} {tag}")
 

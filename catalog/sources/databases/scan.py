@@ -27,7 +27,10 @@ def read_databases(
         try:
             with _open(address, options) as session:
                 scan = Scan(session.contents(selection), selection, address.label, options)
-                yield from scan.items()
+                for item in scan.items():
+                    done = scan.counts["tables"] + scan.counts["views"]
+                    progress(f"Scanning {address.label}: table {done:,} of {len(scan.tables):,}")
+                    yield item
                 scanned(scan.counts)
                 label = address.label
                 if options.profile:

@@ -45,7 +45,7 @@ class Scan:
         self._options = options
         namespace = options.where.namespace if options.has_namespace else contents.namespace
         self.directory = Directory(contents, namespace)
-        self._address = f"{namespace}/{contents.database}".removesuffix("/")
+        self._address = f"{namespace}/{contents.database}" if contents.database else contents.namespace
         self._origin = options.origin or self._address
         self.tables = [
             table
