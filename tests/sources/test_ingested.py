@@ -16,9 +16,7 @@ from tests.sources import reading
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is absent")
 
 
-@pytest.mark.parametrize(
-    "untraced", ["INSERT INTO t (x) SELECT x FROM b WHERE (((", "COPY t FROM 's3://b/x'"]
-)
+@pytest.mark.parametrize("untraced", ["INSERT INTO t (x) SELECT x FROM b WHERE (((", "COPY t FROM STDIN"])
 def test_a_table_with_an_untraced_write_is_not_fully_traced(catalog, untraced):
     catalog.submit(sql_file("INSERT INTO t (x) SELECT x FROM a"), sql_file(untraced, path="other.sql"))
     found = read(catalog, "t", "lineageStatus lineageProblems")

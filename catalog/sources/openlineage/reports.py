@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from catalog.model.errors import InvalidRecord
 from catalog.model.names import DatasetName, JobName
 from catalog.model.statements import RunInput, RunOutput, RunReport
+from catalog.sources.openlineage import dbt
 from catalog.sources.openlineage.datasets import EventDataset
 from catalog.sources.openlineage.explicit import Feeds, JobLineage, read_job_lineage
 from catalog.sources.openlineage.flows import read_column_lineage
@@ -28,6 +29,11 @@ class Work:
         self._streaming = job_type.word("processingType") in ("STREAMING", "SERVICE")
         # dbt lists only the columns that someone documented.
         self._from_dbt = job_type.word("integration") == "DBT" or "dbt" in (event.text("producer") or "")
+        if self._from_dbt:
+            self.inputs = dbt.without_inlined(self.inputs, job_facets.facet("sql").text("query"))
+            if job_type.word("jobType") == "TEST":
+                # It names the table that would hold the failing rows, whether or not they are stored.
+                self.outputs = []
         warned = len(self._warnings)
         self.explicit = read_job_lineage(job_facets, job)
         if len(self._warnings) > warned:
@@ -68,7 +74,7 @@ class Work:
             dataset.name,
             dataset.aliases,
             fields=schema.fields if schema else None,
-            flows=flows,
+            flows=dbt.without_ctes(flows, dataset.name) if self._from_dbt else flows,
             dropped=dropped,
             renamed_from=renamed_from,
             fields_complete=schema is None or schema.complete,
