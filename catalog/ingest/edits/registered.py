@@ -18,6 +18,7 @@ from catalog.model.statements import (
     Aliases,
     Annotation,
     Authority,
+    Code,
     ColumnFlow,
     Entry,
     Evidence,
@@ -76,6 +77,7 @@ async def register(editor: Editor, definition: Definition) -> None:
     if definition.sql and definition.sql.strip():
         parsed = Speaker(ORIGIN, file=document.path, evidence=Evidence.PARSED)
         said.append(Said(document, parsed, _sql(definition, name, subject), replaces=True))
+        said.append(Said(document, parsed, Code(definition.sql), replaces=True))
     harvest = editor.cleaner.harvest(Harvest(name.urn, document, tuple(said), allow_removals=True))
     editor.harvests.append(harvest)
     editor.edited.sql_scopes |= sql_scopes_in(harvest)
