@@ -1,6 +1,6 @@
 """Documents that are read whole: date what changed in them, and withdraw what they no longer say."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import cast
 
@@ -10,10 +10,27 @@ from catalog.model.fold.listing import WITHDRAWALS, fold_listing, is_sharp_loss
 from catalog.model.ids import digest
 from catalog.model.names import DocumentName
 from catalog.model.records import Harvest, Notice, Sweep
-from catalog.model.statements import Listing, Removal, Said, Speaker, Sql
+from catalog.model.statements import (
+    Evidence,
+    Existence,
+    Listing,
+    Presence,
+    Removal,
+    Said,
+    Speaker,
+    Sql,
+    Statement,
+)
 from catalog.model.times import TICK
 from catalog.store.writes.names import documents_under
-from catalog.store.writes.sightings import SightingRow, latest_sightings, load_scopes, load_sightings
+from catalog.store.writes.sightings import (
+    Scope,
+    SightingRow,
+    latest_sightings,
+    load_scopes,
+    load_sightings,
+    parse_speaker,
+)
 from catalog.store.writes.statements import load_statements
 
 _HOW_TO_FORCE = "nothing was removed; if that is intended, ingest it again with --allow-removals"
@@ -26,7 +43,10 @@ async def take_in_harvests(
     changed = set()
     everything = [(harvest, said) for harvest in harvests for said in (*harvest.said, _listing_of(harvest))]
     latest = await latest_sightings(write.connection, {scope_id_of(said) for _, said in everything})
+    compiled = await _compiled_before(write, [said for _, said in everything], latest)
     for harvest, said in everything:
+        if scope_id_of(said) in compiled:
+            continue
         newest = latest.get(scope_id_of(said))
         at = _time_of(said, harvest, newest, write.arrived_at)
         if at is not None:
@@ -37,6 +57,26 @@ async def take_in_harvests(
         elif newest and isinstance(said.statement, Sql):
             sightings.revive(newest)
     return changed
+
+
+async def _compiled_before(
+    write: Write, all_said: Sequence[Said], latest: Mapping[int, SightingRow]
+) -> set[int]:
+    """The scopes whose template is not compiled this time, and has not changed."""
+    templates = {
+        scope_id: sql.compiled_from
+        for said in all_said
+        if isinstance(sql := said.statement, Sql) and sql.compiled_from is not None and not sql.text
+        if (scope_id := scope_id_of(said)) in latest
+    }
+    if not templates:
+        return set()
+    held = await load_statements(write.connection, {latest[each].statement_id for each in templates})
+    return {
+        scope_id
+        for scope_id, template in templates.items()
+        if cast(Sql, held[latest[scope_id].statement_id]).compiled_from == template
+    }
 
 
 def _filed_as_history(at: datetime, newest: datetime) -> str:
@@ -92,12 +132,23 @@ async def withdraw_unlisted(write: Write, harvests: Sequence[Harvest]) -> list[N
     for harvest, listing in folded:
         sightings.supersede([harvest.document.id])
         for scope_id, at in listing.withdrawn:
-            if withdrawal := WITHDRAWALS.get(scopes[scope_id].aspect):
+            if withdrawal := _withdrawal(scopes[scope_id]):
                 sightings.add_to_scope(scope_id, withdrawal, at, harvest.document.id)
         if listing.held_back:
             notices.append(Notice(harvest.place, _why_nothing_was_removed(harvest, listing.held_back)))
     await sightings.save()
     return notices
+
+
+def _withdrawal(scope: Scope) -> Statement | None:
+    """A scan observes its database, so a table that it no longer finds is gone, whoever else names it."""
+    speaker = parse_speaker(scope.speaker) if scope.aspect == "presence" else None
+    if speaker and speaker.evidence is Evidence.OBSERVED and speaker.file:
+        # A name that the rules rewrote may stand for other tables too.
+        is_own_name = scope.spelling[1].lower().endswith(speaker.file.rpartition("/")[2].lower())
+        if is_own_name:
+            return Presence(Existence.DROPPED)
+    return WITHDRAWALS.get(scope.aspect)
 
 
 def _why_nothing_was_removed(harvest: Harvest, missing: int) -> str:
@@ -110,7 +161,10 @@ def _why_nothing_was_removed(harvest: Harvest, missing: int) -> str:
 
 async def vanished_files(write: Write, sweep: Sweep) -> tuple[list[Harvest], list[Notice]]:
     """An empty harvest for each file that the folder no longer holds."""
-    documents = await documents_under(write.connection, sweep.origin, sweep.prefix)
+    # A folder may share its origin with a scan or a dbt project.
+    kind = DocumentName("", sweep.prefix).kind
+    found = await documents_under(write.connection, sweep.origin, sweep.prefix)
+    documents = [document for document in found if document.kind == kind]
     scope_ids = {document: scope_id_of(_about(document, Listing())) for document in documents}
     latest = await latest_sightings(write.connection, scope_ids.values())
     listings = await load_statements(write.connection, {row.statement_id for row in latest.values()})
@@ -126,7 +180,8 @@ async def vanished_files(write: Write, sweep: Sweep) -> tuple[list[Harvest], lis
     present = set(sweep.paths)
     gone = [document for document in live if document.path not in present]
     if not sweep.allow_removals and is_sharp_loss(len(live), len(gone), len(present)):
-        return [], [Notice(sweep.place, f"{len(gone)} of its {len(live)} files are gone, so {_HOW_TO_FORCE}")]
+        held = f"{len(live)} {'tables, views and routines' if kind == 'scanned' else 'files'}"
+        return [], [Notice(sweep.place, f"{len(gone)} of its {held} are gone, so {_HOW_TO_FORCE}")]
     emptied = []
     for each in gone:
         deleted = sweep.deleted_at.get(each.path)

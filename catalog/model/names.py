@@ -4,6 +4,7 @@ import re
 import unicodedata
 from enum import StrEnum
 from functools import lru_cache
+from typing import Literal
 
 from msgspec import Struct
 
@@ -107,6 +108,11 @@ class DocumentName(Struct, frozen=True, order=True, array_like=True, tag="docume
     @property
     def id(self) -> int:
         return digest("document", self.origin, self.path)
+
+    @property
+    def kind(self) -> Literal["file", "project", "scanned"]:
+        """A dbt project's target and a database's objects are documents too, with paths that no file has."""
+        return "project" if self.path.startswith("dbt:") else "scanned" if "//" in self.path else "file"
 
 
 class QueryName(Struct, frozen=True, order=True, array_like=True, tag="query"):

@@ -242,6 +242,8 @@ class Sql(Stored, frozen=True, tag="sql"):
     into: DatasetName | None = None
     # Whether that SELECT also says what the dataset's columns are.
     gives_columns: bool = False
+    # A hash of the template behind it. Said with no text, it lets what that template last gave stand.
+    compiled_from: int | None = None
     # From a query log, with one statement on each line.
     logged: bool = False
     # The schemas in which a bare name may be, where there are several.

@@ -122,10 +122,6 @@ def read_paths(paths: Sequence[Path], options: Options, progress: Progress | Non
             progress(number, total, project.manifest.place)
         for item in [project] if isinstance(project, Rejection) else dbt.read_bundle(project, options):
             yield _unless_taken(item, harvested)
-    of_projects = list(harvested)
-    if options.origin and projects and (len(of_projects) < len(projects) or not listing.files):
-        # A sweep of their origin would take unreadable projects, and their other targets, for gone.
-        listing.unsure += listing.folders
     for number, entry in enumerate(listing.files.values(), len(projects) + 1):
         if progress:
             progress(number, total, entry.place)
@@ -136,7 +132,7 @@ def read_paths(paths: Sequence[Path], options: Options, progress: Progress | Non
                 under_remote.append(entry)
             yield item
     yield from _former_names(under_remote, listing, options)
-    yield from _sweeps(listing, documents, options, of_projects)
+    yield from _sweeps(listing, documents, options)
 
 
 def _unless_taken(item: Item, harvested: dict[DocumentName, str]) -> Item:
@@ -199,11 +195,8 @@ def _until_hopeless(items: Iterator[Item]) -> Iterator[Item]:
                 raise UnreadableFile(f"{refusals:,} records in a row were refused, so the rest is not read")
 
 
-def _sweeps(
-    listing: _Listing, documents: Documents, options: Options, others: list[DocumentName]
-) -> Iterator[Sweep]:
+def _sweeps(listing: _Listing, documents: Documents, options: Options) -> Iterator[Sweep]:
     present = [documents.name(entry.path, entry.base) for entry in (*listing.files.values(), *listing.hidden)]
-    present += others
     done = {documents.prefix(folder.path, folder.base) for folder in listing.unsure}
     for folder in listing.folders:
         origin, prefix = documents.prefix(folder.path, folder.base)

@@ -4,7 +4,6 @@ import json
 import pytest
 
 from catalog.model.names import Place
-from catalog.model.records import Sweep
 from catalog.model.statements import Schema
 from tests.dbt.projects import Shop, ingest, sources
 from tests.sources.reading import read, write
@@ -69,7 +68,8 @@ def test_a_folder_holds_several_projects_and_other_files(catalog, built, tmp_pat
         assert ingest(catalog, tmp_path, origin="monorepo").notices == []
         assert sources(catalog, "visited") == {"dw.raw.visits"}
     write(tmp_path / "other/prod-manifest.json", (tmp_path / "other/prod-manifest.json").read_text()[:-9])
-    assert read(tmp_path, origin="monorepo").of(Sweep) == []
+    catalog.submit(*read(tmp_path, origin="monorepo").items)
+    assert sources(catalog, "visited") == {"dw.raw.visits"}
 
 
 def test_two_targets_under_one_origin_leave_each_other_alone(catalog, tmp_path):

@@ -126,6 +126,17 @@ def test_compiled_code_in_the_results_counts_for_their_own_manifest(shop):
     assert "no compiled SQL" in read(path).notices[0]
 
 
+def test_unchanged_code_that_is_not_compiled_keeps_its_columns_lineage(catalog, shop):
+    shop.model("other", "select id from {{ source('orders') }}")
+    ingest(catalog, shop.save())
+    ingest(catalog, shop.save(compiled=False, **LATER))
+    assert (flows(catalog, "stg_orders"), status(catalog, "stg_orders")) == (STAGED, "TRACED")
+    assert ingest(catalog, shop.target).changed == catalog.rebuild() == 0
+    shop.remove(shop.staged)
+    ingest(catalog, shop.save(compiled=False, **LATER))
+    assert sources(catalog, "stg_orders") == set()
+
+
 def test_changed_code_that_is_not_compiled_loses_its_old_columns_lineage(catalog, shop):
     ingest(catalog, shop.save())
     shop.model("stg_orders", "select id, 0 as amount from {{ source('orders') }}")

@@ -51,7 +51,7 @@ def test_a_project_that_dbt_builds(catalog, bakery):
         (notice,) = read(bakery.folder).notices
         assert "no compiled SQL for customer_history, so" in notice
         ingest(catalog, bakery.folder)
-        assert {status(catalog, name) for name in MODELS} == {"TRACED"}
+        assert {status(catalog, name) for name in (*MODELS, "customer_history")} == {"TRACED"}
     assert checks(catalog, "raw.orders")["freshness"] == (None, False, "warn")
     assert catalog.rebuild() == 0
 

@@ -63,27 +63,33 @@ class Jobs:
 
     def _lineage(self, node: Node, speaker: Speaker, compiled: str | None) -> Iterator[Said]:
         project, dataset = self._project, self._project.dataset(node)
-        shape = self._note_shape(node, dataset)
+        template = self._template(node)
+        shape = self._note_shape(node, dataset, template)
         is_python = node.language == "python"
         if compiled and not is_python:
             text = building_script(project, node, compiled, self._tables.all_columns(dataset))
             if _STAR.search(compiled) or node.kind == "snapshot":
                 # dbt builds it again when its inputs gain columns, so it must then count as new SQL.
                 text += f"\n-- {shape % 2**32:08x}"
-            sql = Sql(text, project.dialect, project.place, into=dataset)
+            sql = Sql(text, project.dialect, project.place, into=dataset, compiled_from=template)
             yield Said(sql_document(project, node), speaker, sql, replaces=True)
             return
         lineage = Lineage(project.inputs(node), problems=(_IN_PYTHON,) if is_python else ())
         yield Said(dataset, replace(speaker, evidence=Evidence.DECLARED), lineage, replaces=True)
         if not is_python:
             self.uncompiled.append(node)
+            yield Said(sql_document(project, node), speaker, Sql(compiled_from=template), replaces=True)
 
-    def _note_shape(self, node: Node, dataset: DatasetName) -> int:
-        """A hash of all that decides a model's columns, whether or not it is compiled this time."""
+    def _template(self, node: Node) -> int:
+        """A hash of what its SQL is compiled from."""
         inlined = [each for each in self._project.reached(node) if each.is_ephemeral]
-        code = [self._codes.written(each) for each in (node, *inlined)]
+        code = [self._codes.written(each) or each.checksum for each in (node, *inlined)]
+        return digest(code, self._project.inputs(node))
+
+    def _note_shape(self, node: Node, dataset: DatasetName, template: int) -> int:
+        """A hash of all that decides a model's columns, whether or not it is compiled this time."""
         inputs = [
             self._shapes.get(each.id) or self._tables.columns(each) for each in self._project.inputs(node)
         ]
-        self._shapes[dataset.id] = digest(code, inputs, self._tables.columns(dataset))
+        self._shapes[dataset.id] = digest(template, inputs, self._tables.columns(dataset))
         return self._shapes[dataset.id]
