@@ -13,7 +13,7 @@ from catalog.sources.documents import Documents
 from catalog.sources.git import Version
 from catalog.sources.text import decoded
 
-MAX_EARLIER_BYTES = 1_000_000
+_MAX_EARLIER_BYTES = 1_000_000
 
 
 class CodeSaid(NamedTuple):
@@ -43,9 +43,8 @@ def code_said(
         return CodeSaid(present)
     path = file.relative_to(repository.root).as_posix()
     versions = _in_order(repository.history.versions.get(path, []))
-    blobs = [version.blob for version, _ in versions if version.blob]
-    limit = max(MAX_EARLIER_BYTES, 4 * len(text))
-    texts = {blob: decoded(data) for blob, data in repository.contents(blobs, limit).items()} if blobs else {}
+    contents = repository.contents(path, max(_MAX_EARLIER_BYTES, 4 * len(text))) if versions else {}
+    texts = {blob: decoded(data) for blob, data in contents.items()}
     said = [
         replace(present, statement=Code(texts[version.blob], repository.commit_of(path, version)), at=at)
         for version, at in versions

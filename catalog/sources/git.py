@@ -3,11 +3,13 @@
 import os
 import re
 import subprocess
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
-from pathlib import Path
+from itertools import accumulate
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from catalog.model.secrets import redact_text
@@ -20,6 +22,7 @@ _GIT_SECONDS = 120
 _REMOTE = re.compile(r"(?:\w[\w+.-]*://)?(?:.*@)?(?P<host>[^/:]+)(?::\d+(?=/))?[:/]+(?P<path>[^?#]*).*")
 _COMMIT_FORMAT = "--format=/%H%x00%P%x00%ct%x00%aN%x00%aE%x00%s"
 _MAX_MESSAGE = 500
+_READ_AHEAD_BYTES = 50_000_000
 _PLAIN_FILE_MODES = ("100644", "100755")
 
 
@@ -72,6 +75,7 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.wanted: list[Path] = []
+        self._read_ahead: dict[str, dict[str, bytes]] = {}
 
     @cached_property
     def origin(self) -> str | None:
@@ -109,11 +113,29 @@ class Repository:
             logged.sha, self.origin, printable(path), author, email, redact_text(message)[:_MAX_MESSAGE]
         )
 
-    def contents(self, blobs: Sequence[str], limit: int) -> dict[str, bytes]:
-        """Those that are at hand, and of at most `limit` bytes."""
+    def contents(self, path: str, limit: int) -> dict[str, bytes]:
+        """By blob, the file's versions that are at hand and of at most `limit` bytes."""
+        if (suffix := PurePosixPath(path).suffix) not in self._read_ahead:
+            # Asking for each file alone would take two processes a file.
+            alike = [each for each in self.history.versions if PurePosixPath(each).suffix == suffix]
+            sizes = self._sizes(alike)
+            small = sorted(sizes, key=sizes.__getitem__)
+            totals = accumulate(map(sizes.__getitem__, small))
+            fitting = {blob: sizes[blob] for blob in small[: bisect(list(totals), _READ_AHEAD_BYTES)]}
+            self._read_ahead[suffix] = self._blobs(fitting)
+        ahead = self._read_ahead[suffix]
+        blobs = {version.blob for version in self.history.versions.get(path, ()) if version.blob}
+        if blobs <= ahead.keys():
+            return {blob: ahead[blob] for blob in blobs if len(ahead[blob]) <= limit}
+        return self._blobs({blob: size for blob, size in self._sizes([path]).items() if size <= limit})
+
+    def _sizes(self, paths: Sequence[str]) -> dict[str, int]:
+        blobs = [each.blob for path in paths for each in self.history.versions[path] if each.blob]
         listed = self._run("cat-file", "--batch-check", lines=blobs).decode().splitlines()
-        sizes = {words[0]: int(words[2]) for words in map(str.split, listed) if len(words) == 3}
-        wanted = [blob for blob, size in sizes.items() if size <= limit]
+        return {words[0]: int(words[2]) for words in map(str.split, listed) if len(words) == 3}
+
+    def _blobs(self, sizes: dict[str, int]) -> dict[str, bytes]:
+        wanted = list(sizes)
         output, at, found = self._run("cat-file", "--batch", lines=wanted), 0, {}
         for blob in wanted if output else ():
             at = output.index(b"\n", at) + 1

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import cast
@@ -10,42 +10,14 @@ from typing import cast
 from msgspec.structs import replace
 
 from catalog.model.statements import Code, Said, Speaker
-from catalog.sources.code import MAX_EARLIER_BYTES, CodeSaid, code_said
+from catalog.sources.code import CodeSaid, code_said
 from catalog.sources.dbt.folder import PROJECT_FILE, ProjectFolder, text_of
 from catalog.sources.dbt.project import Project
 from catalog.sources.dbt.shapes import Node
 from catalog.sources.documents import Documents
-from catalog.sources.git import Repository
 
 # dbt Fusion leaves this where the code would be.
 _PLACEHOLDER = "--placeholder--"
-
-
-class _Prefetched(Repository):
-    """Gets all the files' versions from git at once, where asking for each takes two processes."""
-
-    def __init__(self, root: Path, project: Path, files: Iterable[Path]) -> None:
-        super().__init__(root)
-        self.wanted.append(project)
-        paths = (file.relative_to(root).as_posix() for file in files)
-        blobs = {each.blob for path in paths for each in self.history.versions.get(path, ()) if each.blob}
-        self._blobs = super().contents(sorted(blobs), MAX_EARLIER_BYTES)
-
-    def contents(self, blobs: Sequence[str], limit: int) -> dict[str, bytes]:
-        if limit > MAX_EARLIER_BYTES:
-            return super().contents(blobs, limit)
-        return {blob: self._blobs[blob] for blob in blobs if blob in self._blobs}
-
-
-class _ProjectDocuments(Documents):
-    def __init__(self, root: Path, files: list[Path]) -> None:
-        super().__init__([], None, [root])
-        self._around = super().repository_of(root / PROJECT_FILE)
-        self._prefetched = self._around and _Prefetched(self._around.root, root, files)
-
-    def repository_of(self, file: Path) -> Repository | None:
-        repository = super().repository_of(file)
-        return self._prefetched if repository is self._around else repository
 
 
 class Codes:
@@ -75,8 +47,7 @@ class Codes:
 
     @cached_property
     def _documents(self) -> Documents | None:
-        files = [file for node in self._project.own("model", "snapshot") if (file := self._code_file(node))]
-        return _ProjectDocuments(self._folder.root, files) if self._folder else None
+        return Documents([], None, [self._folder.root]) if self._folder else None
 
     def said(self, node: Node, speaker: Speaker) -> CodeSaid | None:
         text, file, job = self.written(node), self._code_file(node), self._project.job(node)
