@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -20,7 +21,9 @@ from catalog.model.statements import (
     Sql,
     Statement,
 )
-from catalog.store.writes.sightings import SightingRow
+
+if TYPE_CHECKING:  # a dry run uses this module, and loads no store
+    from catalog.store.writes.sightings import SightingRow
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Findings:
         return not self.unreadable or (bool(lineage.sources) and not lineage.problems)
 
 
-def said_by_run(findings: Findings, sql: Sql, speaker: Speaker, row: SightingRow) -> Iterator[Said]:
+def said_by_run(findings: Findings, sql: Sql, speaker: Speaker, row: "SightingRow") -> Iterator[Said]:
     """SQL in an event has the force of its run: unless that completed, it only adds."""
 
     def claim(dataset: DatasetName, lineage: Lineage, replaces: bool) -> Said:

@@ -62,7 +62,9 @@ async def silenced_files(connection: Connection, name_ids: Collection[int]) -> s
     return await ids_from(
         connection,
         """
-        SELECT unnest(array_agg(DISTINCT spoken.id) FILTER (WHERE spoken.id IS NOT NULL) || c.id)
+        SELECT unnest(array_agg(DISTINCT spoken.id) FILTER (WHERE spoken.id IS NOT NULL) || ARRAY(
+            SELECT id FROM scopes
+            WHERE subject_id = c.subject_id AND speaker_id = c.speaker_id AND aspect IN ('sql', 'code')))
         FROM scopes c JOIN sightings s ON s.scope_id = c.id
         LEFT JOIN sightings traced ON traced.cause_id = s.id
         LEFT JOIN scopes spoken ON spoken.id = traced.scope_id
