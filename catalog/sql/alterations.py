@@ -68,7 +68,8 @@ def _move_values(context: Context, table: Table, action: exp.Expr) -> None:
 
 def _changed(context: Context, fields: list[Field], complete: bool, action: exp.Expr) -> list[Field]:
     if isinstance(action, exp.Schema):
-        return [field_of(context, column) for column in action.expressions]
+        stated_anew = [field_of(context, column) for column in action.expressions]
+        return [*stated_anew, *(each for each in fields if each.stays_last)]
     if isinstance(action, exp.Drop):
         dropped = _find(fields, context.name(action.args["tables"][0]))
         return [each for each in fields if each is not dropped]
@@ -79,7 +80,8 @@ def _changed(context: Context, fields: list[Field], complete: bool, action: exp.
     old = _find(fields, stated.name)
     if old is None:
         is_gone = complete and column is not action
-        return fields if is_gone else _placed(context, [*fields, stated], stated, column)
+        added = sorted([*fields, stated], key=lambda each: each.stays_last)
+        return fields if is_gone else _placed(context, added, stated, column)
     if column is action:
         return fields
     new = replace(

@@ -52,7 +52,7 @@ def _tsql_end(words: Words, start: int) -> int:
     awaited = _awaited(verb)
     for at in outermost(words, start + (verb != "(")):
         key = words[at].key
-        if key == ";":
+        if key == ";" or _is_label(words, at):
             return at
         if key in awaited and not (key == "(" and key_at(words, at + 1) != "SELECT"):
             verb = key if verb == "WITH" else verb
@@ -62,6 +62,12 @@ def _tsql_end(words: Words, start: int) -> int:
         elif key in _STARTERS and not _continues(words, at, verb):
             return at
     return len(words)
+
+
+def _is_label(words: Words, at: int) -> bool:
+    """`retry:`, but not the parameter in `a =:b` or `AND:b`."""
+    is_marked = words[at].key[:1].isalpha() and key_at(words, at + 1) == ":" and words[at + 1].glued
+    return is_marked and not (at + 2 < len(words) and words[at + 2].glued)
 
 
 def _awaited(verb: str) -> frozenset[str]:

@@ -32,6 +32,8 @@ _READINGS = {
     "PASSING BY REF|VALUE": "PASSING",
     "IS [NOT] [NFC|NFD|NFKC|NFKD] NORMALIZED": "IS NULL",
     "AT LOCAL": "",
+    "USING <|>": "",
+    "USING OPERATOR ()": "",
     # Oracle
     ") DAY|YEAR [()] TO SECOND|MONTH": ")",
     ") FROM FIRST|LAST OVER": ") OVER",
@@ -50,6 +52,11 @@ _READINGS = {
     "STRAIGHT_JOIN": "JOIN",
     "USE|FORCE|IGNORE INDEX|KEY [FOR] [JOIN|ORDER|GROUP] [BY] ()": "",
     "LOCK IN SHARE MODE": "",
+    # ClickHouse
+    "ON CLUSTER _ SET": "SET",
+    "ON CLUSTER _ WHERE": "WHERE",
+    "IN PARTITION [ID] _ WHERE": "WHERE",
+    "IN PARTITION [TUPLE] () WHERE": "WHERE",
     # T-SQL
     "WITH XMLNAMESPACES () ,": "WITH",
     "WITH XMLNAMESPACES ()": "",

@@ -141,10 +141,14 @@ def _partitions_last(context: Context, node: exp.Expr, fields: list[Field]) -> l
     options = {type(item): item for item in properties_of(node)}
     partitioning, using = options.get(exp.PartitionedByProperty), options.get(exp.FileFormatProperty)
     stored_as = using.name.lower() if using else "delta" if context.dialect == "databricks" else ""
-    if context.dialect not in HIVE or partitioning is None or stored_as in ("delta", "iceberg"):
+    if context.dialect not in HIVE | {"athena"} or partitioning is None or stored_as in ("delta", "iceberg"):
         return fields
-    places = {part.name.casefold(): at for at, part in enumerate(partitioning.this.expressions)}
-    return sorted(fields, key=lambda each: places.get(each.name.key, -1))
+    parts = partitioning.this.expressions
+    # Athena's Iceberg tables name their partitions without types.
+    moved = [part for part in parts if context.dialect in HIVE or part.args.get("kind")]
+    places = {part.name.casefold(): at for at, part in enumerate(moved)}
+    marked = (replace(each, stays_last=each.name.key in places) for each in fields)
+    return sorted(marked, key=lambda each: places.get(each.name.key, -1))
 
 
 def _declared(context: Context, schema: exp.Expr) -> list[Field]:

@@ -180,6 +180,10 @@ def _using(scope: Scope, left: Relation, right: Relation, names: list[Name], joi
     context, side = scope.context, join.text("side").upper()
     if not side and join.text("kind").upper() == "OUTER":
         side = "FULL"
+    if context.dialect == "mysql":  # it reads a RIGHT JOIN from the right, and keys in the table's order
+        left, right, side = (right, left, "LEFT") if side == "RIGHT" else (left, right, side)
+        places = {column.name.key: at for at, column in enumerate(leading(left.items)) if column.name}
+        names = sorted(names, key=lambda name: places.get(name.key, len(left.items)))
     shared: list[Column] = []
     keys: list[Value] = []
     for name in names:

@@ -16,6 +16,7 @@ class Field:
     description: str | None = None
     generated: bool = False  # an INSERT without a column list skips it
     inputs: tuple[Name, ...] = ()  # the columns that a computed one is made from
+    stays_last: bool = False  # a Hive partition column, which added columns go before
 
 
 @dataclass(eq=False)
@@ -43,8 +44,8 @@ class Table:
     _relation: Relation | None = None
 
     def set_fields(self, fields: list[Field], complete: bool) -> None:
-        self.fields, self.complete, self._relation = fields, complete, None
-        self._spellings.update({each.name.key: each.name.text for each in reversed(fields)})
+        self.fields, self.complete, self._relation = _told_apart(fields), complete, None
+        self._spellings.update({each.name.key: each.name.text for each in reversed(self.fields)})
 
     def spelled(self, name: Name) -> str:
         """A column's name as the schema has it, else as first written."""
@@ -109,6 +110,17 @@ class Table:
         return Relation(tuple(items), merged((self.shaping, lost)))
 
 
+def _told_apart(fields: list[Field]) -> list[Field]:
+    """Snowflake's `"v"` and `v` are spelled alike but are two columns, of which the second is V."""
+    exacts: dict[str, set[str]] = {}
+    for each in fields:
+        exacts.setdefault(each.name.text, set()).add(each.name.exact)
+    return [
+        replace(each, name=plain_name(each.name.exact)) if len(exacts[each.name.text]) > 1 else each
+        for each in fields
+    ]
+
+
 def _own(table: TableName, column: str) -> Value:
     return Value({Origin(table, column): Link(Use.IDENTITY, None, False)})
 
@@ -158,6 +170,7 @@ class Ledger:
                 replace(each, name=each.name._replace(text=spellings.get(each.name.key, each.name.text)))
                 for each in fields
             ]
+        fields = _told_apart(fields)
         table.kind, table.written, table.dropped = kind, True, False
         if is_kept:
             table.defined = table.defined or (fields, False)

@@ -45,6 +45,7 @@ _SQLPLUS_COMMAND = re.compile(
     r"|SET +(?:SERVEROUTPUT|ECHO|DEFINE|FEEDBACK|VERIFY|TIMING))\b(?! *:=).*",
     re.IGNORECASE,
 )
+_SQLCMD_COMMAND = re.compile(r":(?:SETVAR|CONNECT|ON +ERROR|OUT|ERROR|(R))[ \t]+[\w\"$./\\].*", re.IGNORECASE)
 _CLOSERS = {"[": "]", "(": ")", "{": "}", "<": ">"}
 
 
@@ -138,6 +139,12 @@ class _Lexer:
             if not between and (match.group()[0] == "/" or self.dialect not in TSQL):
                 return False
             self._add(Kind.BATCH_END, match.end())
+        elif self.dialect in TSQL and (match := _SQLCMD_COMMAND.match(self.sql, self.at)):
+            if match[1]:  # it runs another file, so it stands as a statement that cannot be read
+                self._add(Kind.BATCH_END, self.at)
+                self._add(Kind.SYMBOL, match.end())
+                self._add(Kind.BATCH_END, match.end())
+            self._skip(match.end())
         elif not between:
             return False
         elif match := _DELIMITER.match(self.sql, self.at):

@@ -62,7 +62,7 @@ def _with_ctes(context: Context, node: exp.Expr, outer: Scope | None) -> Scope |
     if scalars := [cte for cte in ctes if cte.args.get("scalar")]:
         outer = Scope(context, outer, aliases_first=True)
         for cte in scalars:
-            outer.aliases[cte.alias.casefold()] = _on_demand(outer, cte)
+            outer.aliases[outer.alias_key(plain_name(cte.alias))] = _on_demand(outer, cte)
     for cte in ctes:
         if not cte.args.get("scalar"):
             _cte(context, cte, outer)

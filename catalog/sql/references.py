@@ -67,7 +67,9 @@ def _dotted(scope: Scope, names: list[Name], node: exp.Expr) -> Value:
     context, first = scope.context, names[0]
     if names[-1].key in ("nextval", "currval"):
         return NOTHING
-    is_listed = any(outer.row.listed(first) or first.key in outer.aliases for outer in scope.chain())
+    is_listed = any(
+        outer.row.listed(first) or scope.alias_key(first) in outer.aliases for outer in scope.chain()
+    )
     variables = context.step.variables
     if not is_listed and (first.key in variables.names or first.key in ("new", "old")):
         return variable(context, first.text, node)
@@ -91,12 +93,13 @@ def _bare(scope: Scope, name: Name, node: exp.Expr, quoted: bool) -> Value:
         return NOTHING  # a reserved word, so a column of that name needs quotes
     if context.dialect == "bigquery" and (row := _row_named(scope, name, node)):
         return row
+    alias = scope.alias_key(name)
     for level in scope.chain():
-        if level.aliases_first and name.key in level.aliases:
-            return level.aliases[name.key]()
+        if level.aliases_first and alias in level.aliases:
+            return level.aliases[alias]()
         if listed := listed_value(context, level.row, name, node):
             return listed
-        if name.key in level.aliases and (level is scope or level.aliases_first):
+        if alias in level.aliases and (level is scope or level.aliases_first):
             return _alias_or_column(level, name, node)
         if not level.row.open_to(name):
             continue
@@ -128,7 +131,7 @@ def _row_named(scope: Scope, name: Name, node: exp.Expr) -> Value | None:
 def _alias_or_column(scope: Scope, name: Name, node: exp.Expr) -> Value:
     """A select alias, which a table's own column of that name would beat."""
     context = scope.context
-    value = scope.aliases[name.key]()
+    value = scope.aliases[scope.alias_key(name)]()
     if not scope.row.open_to(name):
         return value
     if scope.shown_to_have(name) or any(origin.column.casefold() == name.key for origin in value.links):
@@ -162,6 +165,10 @@ def _is_whole_select_item(node: exp.Expr) -> bool:
     parent = node.parent
     while isinstance(parent, exp.Alias | exp.Cast | exp.Distinct | exp.Paren):
         parent = parent.parent
-    return isinstance(parent, exp.Select) or isinstance(
-        node.find_ancestor(exp.AggFunc, exp.Select), exp.AggFunc
+    if isinstance(parent, exp.Select):
+        return True
+    aggregate = node.find_ancestor(exp.AggFunc, exp.Select)
+    # In `sum(t.a * b)` there is a column to aggregate already, so b may well be the outer query's.
+    return isinstance(aggregate, exp.AggFunc) and not any(
+        column.table for column in aggregate.find_all(exp.Column)
     )

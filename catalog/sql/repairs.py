@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from catalog.sql.clauses import without_idle_clauses, without_walk_clauses
 from catalog.sql.lexer import Kind, Word
 from catalog.sql.row_moves import as_plain_write
+from catalog.sql.shorthands import with_bracketed_script_columns, with_table_queries
 from catalog.sql.spelled_names import (
     with_plain_aliases,
     with_plain_insert_target,
     with_unnested_paths,
     without_join_aliases,
 )
+from catalog.sql.templates import with_literals_for_templates
 from catalog.sql.words import (
     Words,
     after_brackets,
@@ -47,6 +49,7 @@ _CONSTRAINTS = frozenset(
 
 def normalised(words: Words) -> Words:
     """Rewrites that every statement gets."""
+    words = with_bracketed_script_columns(with_table_queries(words))
     if keys_at(words, 0, "REPLACE", "TABLE"):
         words = [*phrase("CREATE OR", words[0].line), *words]
     if words[0].key in ("REPLACE", "UPSERT") and key_at(words, 1) != "VIEW":
@@ -131,6 +134,7 @@ def _is_name(key: str) -> bool:
 def repaired(words: Words) -> Iterator[Words]:
     """Ever plainer forms of a statement that did not parse."""
     repairs: tuple[Callable[[Words], Words], ...] = (
+        with_literals_for_templates,
         without_idle_clauses,
         _without_noise,
         with_plain_insert_target,
@@ -168,12 +172,19 @@ def _without_noise(words: Words) -> Words:
             at += 2
         elif keys_at(words, at, "[", "]") and key_at(words, at - 2) in ("::", "."):  # an array of a rare type
             at += 2
+        elif depth == 0 and key == "SETTINGS" and _ends_mutation(words, at):
+            break
         elif keys_at(words, at, "DELETE", "WHERE"):  # Oracle's, inside MERGE
             at = find(words, {"WHEN"}, at)
         else:
             kept.append(words[at])
             at += 1
     return kept
+
+
+def _ends_mutation(words: Words, at: int) -> bool:
+    """ClickHouse's `SETTINGS a = 1` after an UPDATE or DELETE."""
+    return words[0].key in ("UPDATE", "DELETE") and key_at(words, at + 2) == "="
 
 
 def _query_start(words: Words, start: int) -> int | None:

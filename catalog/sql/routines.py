@@ -33,6 +33,7 @@ class Header:
     quoted_body: Word | None = None
     foreign: bool = False  # written in a language other than SQL
     trigger_table: Words = ()
+    row_names: Words = ()  # a trigger's own names for NEW and OLD
 
 
 def routine_keyword(words: Words, start: int) -> int | None:
@@ -62,7 +63,19 @@ def read_header(words: Words, keyword: int, dialect: str) -> Header:
     quoted = words[body] if body < len(words) and words[body].kind is Kind.STRING else None
     end = find(words, (), body) if quoted else body
     foreign = _is_foreign(words[at:end])
-    return Header(kind, name, parameters, end, quoted, foreign, table)
+    return Header(kind, name, parameters, end, quoted, foreign, table, _row_names(words[at:body]))
+
+
+def _row_names(words: Words) -> Words:
+    """Those of `REFERENCING NEW [AS] n OLD [AS] o`."""
+    at = find(words, {"REFERENCING"}) + 1
+    names: list[Word] = []
+    while key_at(words, at) in ("NEW", "OLD"):
+        at += 1 + (key_at(words, at + 1) == "ROW")
+        at += key_at(words, at) == "AS"
+        names += words[at : at + 1]
+        at += 1
+    return names
 
 
 def _parameters(words: Words, start: int) -> frozenset[str]:
@@ -77,8 +90,11 @@ def _parameters(words: Words, start: int) -> frozenset[str]:
 def _body_start(words: Words, start: int, dialect: str) -> int:
     for at in outermost(words, start):
         key, before = words[at].key, key_at(words, at - 1)
+        is_typed = dialect in TSQL and before.startswith("@") and key_at(words, at - 2) != "="
         if key == ";":
             return at
+        if is_typed or (key == "RETURN" and _is_return_type(words, at, dialect)):
+            continue  # T-SQL's `@a AS int`, and Oracle's `RETURN NUMBER IS`
         if key in ("AS", "IS", "DO") and before not in ("EXECUTE", "EXEC", "NEW", "OLD", "TABLE"):
             return at + 1
         if key in _BODY_STARTERS and dialect not in TSQL:
@@ -86,6 +102,12 @@ def _body_start(words: Words, start: int, dialect: str) -> int:
         if key == "SET" and before == "ROW" and dialect not in POSTGRES:
             return at
     return len(words)
+
+
+def _is_return_type(words: Words, at: int, dialect: str) -> bool:
+    end = after_name(words, at + 1)
+    opens_body = key_at(words, end) in ("AS", "IS") and key_at(words, end + 1) not in ("NOT", "NULL")
+    return dialect == "oracle" or (not dialect and opens_body)
 
 
 def _is_foreign(words: Words) -> bool:

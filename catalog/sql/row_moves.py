@@ -1,17 +1,18 @@
 """ALTER TABLE statements that move or change rows, as the INSERT or UPDATE with the same lineage."""
 
-from catalog.sql.words import Words, after_name, find, key_at, keys_at, phrase
+from catalog.sql.lexer import Word
+from catalog.sql.words import Words, after_name, comma_separated, find, key_at, keys_at, phrase
 
 
 def as_plain_write(words: Words) -> Words:
     if not keys_at(words, 0, "ALTER", "TABLE"):
         return words
     at = after_name(words, 2)
-    table, line = words[2:at], words[0].line
+    table = words[2:at]
     at += 3 * keys_at(words, at, "ON", "CLUSTER")
     action = key_at(words, at)
-    if action == "UPDATE":  # ClickHouse's
-        return [*phrase("UPDATE", line), *table, *phrase("SET", line), *words[at + 1 :]]
+    if action == "UPDATE" or keys_at(words, at, "DELETE", "WHERE"):
+        return _mutations(table, words[at:])
     if action in ("SWITCH", "MOVE"):
         to = find(words, {"TO"}, at)
         if to < len(words) and (action == "SWITCH" or key_at(words, to + 1) == "TABLE"):
@@ -24,6 +25,25 @@ def as_plain_write(words: Words) -> Words:
         # Hive's goes one way. Oracle's and MySQL's, which name the partition, swap.
         return _copy(table, _name_after(words, find(words, {"WITH"}, at)))
     return words
+
+
+def _mutations(table: Words, words: Words) -> Words:
+    """ClickHouse's `UPDATE a = b WHERE c, DELETE WHERE d`, as one statement with all the conditions."""
+    line = words[0].line
+    sets: list[Word] = []
+    conditions: list[Word] = []
+    for part in comma_separated(words[: find(words, {"SETTINGS"})]):
+        where = find(part, {"WHERE"})
+        if assignment := part[key_at(part, 0) in ("UPDATE", "DELETE") : min(where, _partition_at(part))]:
+            sets += [*phrase("," if sets else "SET", line), *assignment]
+        if where < len(part):
+            conditions += [*phrase("OR" if conditions else "WHERE", line), *part[where + 1 :]]
+    return [*phrase("UPDATE" if sets else "DELETE FROM", line), *table, *sets, *conditions]
+
+
+def _partition_at(words: Words) -> int:
+    at = find(words, {"PARTITION"})
+    return at - 1 if at < len(words) and key_at(words, at - 1) == "IN" else len(words)
 
 
 def _name_after(words: Words, keyword: int) -> Words:

@@ -41,6 +41,9 @@ class Scope:
             yield scope
             scope = scope.outer
 
+    def alias_key(self, name: Name) -> str:
+        return name.exact if self.context.dialect == "clickhouse" else name.key
+
     def source(self, qualifier: Sequence[str], exact: str | None = None) -> Source | None:
         path = tuple(part.casefold() for part in qualifier)
         for scope in self.chain():

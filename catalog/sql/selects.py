@@ -58,7 +58,7 @@ def projection(scope: Scope, nodes: list[exp.Expr]) -> Relation:
 def _declare_aliases(scope: Scope, columns: list[Column]) -> None:
     for column in columns:
         if column.name:
-            scope.aliases.setdefault(column.name.key, partial(_same, column.value))
+            scope.aliases.setdefault(scope.alias_key(column.name), partial(_same, column.value))
 
 
 def _same(value: Value) -> Value:
@@ -83,7 +83,7 @@ def _declare_global_aliases(scope: Scope, node: exp.Expr) -> None:
     scalars = (cte for clause in items(node, "with_") for cte in clause.expressions if cte.args.get("scalar"))
     for each in (*scalars, *(each for each in inline if isinstance(each, exp.Alias))):
         if not isinstance(each.parent, exp.Star):
-            scope.aliases[each.alias.casefold()] = partial(lazily, each.alias.casefold(), each.this)
+            scope.aliases[each.alias] = partial(lazily, each.alias, each.this)
 
 
 def _select_item(scope: Scope, node: exp.Expr) -> Relation:
@@ -107,15 +107,25 @@ def _select_item(scope: Scope, node: exp.Expr) -> Relation:
     if isinstance(node, exp.Inline):
         return fields_as_columns(scope, value_of(scope, node.this), node)
     if isinstance(node, exp.QueryTransform):
-        return Relation(context.opaque(node, "a script makes an unknown set of columns").items)
+        return _script_columns(scope, node)
     if (columns := spread(scope, node) or _picked(scope, node)) is not None:
         return columns
     if context.dialect in TSQL and isinstance(node, exp.EQ) and node.this.is_string:  # 'alias' = value
         return Relation((Column(plain_name(node.this.name), value_of(scope, node.expression)),))
     name = _output_name(scope, node)
-    if scope.aliases_first and isinstance(node, exp.Alias) and name and name.key in scope.aliases:
-        return Relation((Column(name, scope.aliases[name.key]()),))
+    if scope.aliases_first and isinstance(node, exp.Alias) and name and name.exact in scope.aliases:
+        return Relation((Column(name, scope.aliases[name.exact]()),))
     return Relation((Column(name, value_of(scope, node)),))
+
+
+def _script_columns(scope: Scope, node: exp.QueryTransform) -> Relation:
+    """Hive's TRANSFORM. As with a function, whatever comes out is made of all that goes in."""
+    context = scope.context
+    value = context.merged(value_of(scope, each) for each in node.expressions).through(
+        Use.TRANSFORMATION, node
+    )
+    listed = [context.name(name) for schema in items(node, "schema") for name in schema.expressions]
+    return Relation(tuple(Column(name, value) for name in listed or map(plain_name, ("key", "value"))))
 
 
 def _picked(scope: Scope, node: exp.Expr) -> Relation | None:

@@ -65,6 +65,8 @@ class _Splitter:
         self.routines: list[tuple[int, Variables]] = []  # the block depth and variables around each
         self.declaring = False
         self.trigger_table: Words = ()
+        self.package = ""  # the one being read
+        self.packages: dict[str, Variables] = {}  # what each declares, for its body
 
     def run(self) -> None:
         at = 0
@@ -188,6 +190,8 @@ class _Splitter:
         if following not in _LOOPS_AND_BRANCHES:
             self.blocks = max(0, self.blocks - 1)
             if self.routines and self.routines[-1][0] >= self.blocks:
+                if self.package and len(self.routines) == 1:
+                    self.packages[self.package], self.package = self.variables, ""
                 self.variables = self.routines.pop()[1]
                 self.declaring = bool(self.routines)
         tail = self.words[at : at + 4]  # END LOOP label ;
@@ -199,7 +203,13 @@ class _Splitter:
 
     def _routine(self, keyword: int) -> int:
         header = read_header(self.words, keyword, self.dialect)
+        if self.dialect == "oracle" and header.kind == "FUNCTION" and not header.parameters:
+            # It is called by its bare name, which is then no column.
+            self.variables = replace(self.variables, names=self.variables.names | {header.name})
         variables = replace(self.variables, names=self.variables.names | header.parameters)
+        variables = variables.loading(header.row_names)
+        if header.kind == "PACKAGE":
+            self.package, variables = header.name, self.packages.get(header.name, variables)
         if header.foreign:
             if header.kind != "FUNCTION":
                 message = "This procedure is not written in SQL, so what it reads and writes is unknown."

@@ -12,6 +12,12 @@ _BEFORE_A_VALUE = frozenset(
     | {"ON", "OR", "SELECT", "TABLE", "THEN", "VIEW", "WHEN", "WHERE", "HAVING", "UPDATE", "USING", "."}
     | {"INTERVAL", "OFFSET", "EXISTS", "TOP", "OVERWRITE"}
 )
+_BEFORE_A_NUMBER = frozenset({"BUCKET", "FIRST", "NEXT", "OF", "SAMPLE", "TOP"})
+_AFTER_A_NUMBER = frozenset({"FOLLOWING", "PERCENT", "PRECEDING", "ROW", "ROWS"})
+_TAKE_NUMBERS = frozenset(
+    {"BERNOULLI", "CHAR", "DECIMAL", "NUMBER", "NUMERIC", "REPEATABLE", "SAMPLE", "SEED", "SYSTEM"}
+    | {"TABLESAMPLE", "VARCHAR", "VARCHAR2"}
+)
 
 
 class Templates:
@@ -72,6 +78,22 @@ def _follows_sigil(word: Word, sigil: str, before: str) -> bool:
     if sigil == ":":  # Oracle's `:1` and psql's `:'name'`, but not the slice `[:1]`
         return before != "[" and (word.kind is Kind.STRING or word.text.isdecimal())
     return word.kind is Kind.WORD and (sigil == "&" or (sigil == "%" and word.text == "s"))
+
+
+def with_literals_for_templates(words: Words) -> Words:
+    """Where only a literal may stand, a marker name does not parse."""
+    kept = list(words)
+    for at, word in enumerate(words):
+        if word.kind is not Kind.TEMPLATE or "." in (key_at(words, at - 1), key_at(words, at + 1)):
+            continue
+        before = key_at(words, at - 1)
+        opener = at - 3 if before == "," else at - 1
+        is_size = key_at(words, opener) == "(" and key_at(words, opener - 1) in _TAKE_NUMBERS
+        if is_size or before in _BEFORE_A_NUMBER or key_at(words, at + 1) in _AFTER_A_NUMBER:
+            kept[at] = word._replace(kind=Kind.WORD, text="1", key="1")
+        elif before in ("DATE", "TIMESTAMP") and not word.glued:
+            kept[at] = word._replace(kind=Kind.STRING, text=f"'{word.text}'")
+    return kept
 
 
 def without_tags(words: Words) -> list[Word]:

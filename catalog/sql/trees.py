@@ -123,6 +123,10 @@ def written_tables(tree: exp.Expr) -> Iterator[exp.Expr]:
         yield from items(tree, "tables") or tree.expressions
     for node in tree.find_all(exp.DML, exp.Returning, exp.ToTableProperty):
         if isinstance(node, exp.Update | exp.Delete) and node.this:
-            yield from changed_items(node)
+            is_open = isinstance(node, exp.Update) and any(
+                assigned_item(node, each.this) is None for each in node.expressions
+            )
+            # Only the schemas will tell which of MySQL's joined tables has a bare SET column.
+            yield from from_items(node) if is_open else changed_items(node)
         elif table := table_of(node.args.get("into") if isinstance(node, exp.Returning) else node.this):
             yield table

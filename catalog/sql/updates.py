@@ -11,8 +11,16 @@ from catalog.sql.from_clause import add_from
 from catalog.sql.ledger import Table
 from catalog.sql.relations import Name, Relation
 from catalog.sql.returning import as_source, returning
-from catalog.sql.scope import Scope, Source
-from catalog.sql.trees import ALIAS_TARGET, assigned_item, changed_items, cte_number, items, ref_of
+from catalog.sql.scope import Scope
+from catalog.sql.trees import (
+    ALIAS_TARGET,
+    assigned_item,
+    changed_items,
+    cte_number,
+    from_items,
+    items,
+    ref_of,
+)
 from catalog.sql.updatable import written_through
 from catalog.sql.values import NOTHING, Use, Value
 from catalog.sql.writing import (
@@ -25,7 +33,9 @@ from catalog.sql.writing import (
 
 
 def update_or_delete(scope: Scope, node: exp.Expr) -> Relation:
-    context, changed = scope.context, changed_items(node)
+    context = scope.context
+    owners = [_owner(context, node, each.this) for each in node.expressions if isinstance(node, exp.Update)]
+    changed = list({id(each): each for each in owners if each is not None}.values()) or changed_items(node)
     tables = [open_changed(context, node, item) for item in changed]
     first = [] if node.this.meta_get(ALIAS_TARGET) else [node.this]
     for item in (*first, *items(node, "using"), *(clause.this for clause in items(node, "from_"))):
@@ -43,7 +53,7 @@ def update_or_delete(scope: Scope, node: exp.Expr) -> Relation:
 def _change(scope: Scope, node: exp.Expr, item: exp.Expr, table: Table, shaping: Value) -> Relation:
     context = scope.context
     target = scope.source([item.alias_or_name]) or as_source(context, item, table)
-    sets = _sets_of(scope, node, item, table, target) if isinstance(node, exp.Update) else []
+    sets = _sets_of(context, node, item, table) if isinstance(node, exp.Update) else []
     assignments = assigned(knowing(scope, target, sets), target, sets)
     new = replace(target, relation=after(context, target.relation, assignments))
     sources = [new if source is target else source for source in scope.sources]
@@ -60,25 +70,24 @@ def _change(scope: Scope, node: exp.Expr, item: exp.Expr, table: Table, shaping:
     return returned
 
 
-def _sets_of(scope: Scope, node: exp.Update, item: exp.Expr, table: Table, target: Source) -> list[exp.Expr]:
+def _sets_of(context: Context, node: exp.Update, item: exp.Expr, table: Table) -> list[exp.Expr]:
     """The assignments to one table. MySQL's may be to any of the joined tables."""
-    context, found = scope.context, []
-    for each in node.expressions:
-        owner = assigned_item(node, each.this)
-        if owner is None:
-            name = context.name(each.this)
-            others = [source.relation for source in scope.sources if source is not target]
-            if target.relation.listed(name) or not any(
-                other.listed(name) or other.open_to(name) for other in others
-            ):
-                owner = item
-            else:
-                table.problems.add(
-                    context.problem(each, "It is unknown which of the joined tables a SET column is in.")
-                )
-        if owner is item:
-            found.append(each)
-    return found
+    owners = [(each, _owner(context, node, each.this)) for each in node.expressions]
+    message = "It is unknown which of the joined tables a SET column is in."
+    table.problems.update(context.problem(each, message) for each, owner in owners if owner is None)
+    return [each for each, owner in owners if owner is item]
+
+
+def _owner(context: Context, node: exp.Update, column: exp.Expr) -> exp.Expr | None:
+    """The FROM item that a SET column is in: the one it names, or the only table that can have it."""
+    if (named := assigned_item(node, column)) is not None:
+        return named
+    key = context.name(column).key
+    tables = [(item, context.ledger.table(ref)) for item in from_items(node) if (ref := ref_of(item))]
+    context.budget.spend(sum(1 + len(table.fields) // 8 for _, table in tables))
+    listing = [item for item, table in tables if any(each.name.key == key for each in table.fields)]
+    found = listing or [item for item, table in tables if not table.complete] or [node.this]
+    return found[0] if len(found) == 1 else None
 
 
 def open_changed(context: Context, node: exp.Expr, changed: exp.Expr) -> Table | None:

@@ -7,7 +7,7 @@ from tests.shared import SHARED, needs_shared
 from tests.sql.scoring import lowered, own_cases, traced
 
 SHARED_CASES = SHARED / "cases" / "sql-lineage.jsonl"
-MIXED_CASES = Path(__file__).with_name("cases") / "mixed.jsonl"
+MIXED_CASES = sorted(Path(__file__).with_name("cases").glob("*.jsonl"))
 
 
 def cases_in(path):
@@ -29,7 +29,9 @@ def test_shared_case(case):
     assert bool(problems_of_passing(case)) == case.get("problem", False)
 
 
-@pytest.mark.parametrize("case", cases_in(MIXED_CASES), ids=lambda case: case["id"])
+@pytest.mark.parametrize(
+    "case", [case for path in MIXED_CASES for case in cases_in(path)], ids=lambda case: case["id"]
+)
 def test_mixed_case(case):
     assert problems_of_passing(case) or not case.get("problem")
 

@@ -35,6 +35,9 @@ def with_stand_ins(words: Words, files: StandIns) -> Words:
         if at >= done and (found := _reader(words, at, files, by_position)):
             kept += [*words[done:at], found[0]]
             done = found[1]
+            if done < len(words) and words[done].kind is Kind.WORD:  # the alias of `read_csv('x')t`
+                kept.append(words[done]._replace(glued=False))
+                done += 1
     return [*kept, *words[done:]] if done else words
 
 
