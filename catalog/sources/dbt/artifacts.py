@@ -59,7 +59,8 @@ class Artifact:
             raise UnreadableFile(f"not a {self.kind}.json as dbt writes it: {error}") from None
         except json.JSONDecodeError as error:
             where = f"line {error.lineno}, column {error.colno}"
-            raise UnreadableFile(f"not valid JSON, or cut short: {error.msg} at {where}") from None
+            cause = error.msg.removesuffix(" at")
+            raise UnreadableFile(f"not valid JSON, or cut short: {cause} at {where}") from None
         except (RecursionError, ValueError):
             raise UnreadableFile("its JSON is nested too deeply, or holds an enormous number") from None
 

@@ -62,6 +62,11 @@ def relation_parts(relation: str | None) -> tuple[str, ...]:
     return tuple(map(unquote, re.findall(_PART, relation)))
 
 
+def relations_in(sql: str) -> Iterator[tuple[str, ...]]:
+    """All that is spelled like a name, be it a table's or not."""
+    return map(relation_parts, _RELATION.findall(sql))
+
+
 class Project:
     def __init__(
         self, name: str, nodes: Mapping[str, Node], target: Target, namespace: str, options: Options

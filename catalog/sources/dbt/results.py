@@ -1,6 +1,5 @@
 """run_results.json and sources.json: runs, and tests and freshness as checks."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +7,7 @@ from datetime import datetime
 import msgspec
 
 from catalog.model.errors import InvalidRecord
-from catalog.model.names import DatasetName, unquote
+from catalog.model.names import DatasetName
 from catalog.model.records import (
     Check,
     DatasetUse,
@@ -24,15 +23,15 @@ from catalog.model.secrets import redact_sql, redact_text
 from catalog.model.statements import Annotation, RunReport, Said, Speaker
 from catalog.model.times import parse_time
 from catalog.sources.dbt.artifacts import Artifact, Kind
-from catalog.sources.dbt.project import BUILT, Project, relation_parts
+from catalog.sources.dbt.project import BUILT, Project, relation_parts, relations_in
 from catalog.sources.dbt.shapes import Json, Metadata, Node, Result, Results
+from catalog.sources.dbt.tested import namesakes, tested_column, tested_tables
 
 _WORKING_COMMANDS = ("build", "run", "seed", "snapshot", "test")
 _RUN_STATES = {"success": RunState.COMPLETED, "warn": RunState.COMPLETED} | dict.fromkeys(
     ("error", "fail", "runtime error", "partial success"), RunState.FAILED
 )
 _PASSED = {"pass": True, "success": True} | dict.fromkeys(("fail", "warn", "error", "runtime error"), False)
-_TESTED = re.compile(r"""\b(ref|source)\(([^()]*+)\)""")
 _MAX_MESSAGE = 10_000
 _decode_result = msgspec.json.Decoder(Result, strict=False).decode
 
@@ -92,6 +91,7 @@ def results_items(project: Project, invocation: Invocation, manifest: Metadata) 
         return
     if not known and any(not each.unique_id.startswith("operation.") for each in invocation.results):
         yield Notice(place, "is not read: nothing in it is in the manifest")
+    alike = namesakes(project)
     for node, result in known:
         where = f"{place}: {node.unique_id}"
         try:
@@ -100,23 +100,38 @@ def results_items(project: Project, invocation: Invocation, manifest: Metadata) 
                 yield from _checks(
                     project, [project.dataset(node)], "freshness", None, result, times[1], where
                 )
-            elif node.kind in BUILT and result.status in _RUN_STATES and project.has_dataset(node):
+            elif _is_run(node, result):
                 yield Record(where, events=_run(project, node, result, invocation, times, is_same))
             # Under `--empty` the tables have no rows, so their tests cannot fail.
             elif node.kind == "unit_test" or (node.kind == "test" and not invocation.args.get("empty")):
-                yield from _checks(project, _tested(project, node), node.name, node, result, times[1], where)
+                name = node.unique_id if node.unique_id in alike else node.name
+                yield from _checks(project, tested_tables(project, node), name, node, result, times[1], where)
         except InvalidRecord as error:
             yield Rejection(where, str(error))
 
 
 def _is_of_other_target(project: Project, node: Node, result: Result) -> bool:
+    """Whether it has a table in another schema. Models get renamed, and a test need not name its table."""
     if node.kind == "test":
-        names = [each.relation_name for each in project.parents(node) if each.relation_name]
-        return bool(names and result.compiled_code) and not any(
-            name in str(result.compiled_code) for name in names
-        )
+        code = result.compiled_code or ""
+        return any(_is_named_elsewhere(project, each, code) for each in project.parents(node))
     parts = relation_parts(result.relation_name)
-    return bool(parts) and project.has_dataset(node) and project.table(parts).id != project.dataset(node).id
+    if not parts or not project.has_dataset(node):
+        return False
+    return project.table((*parts[:-1], project.parts(node)[-1])).id != project.dataset(node).id
+
+
+def _is_named_elsewhere(project: Project, table: Node, code: str) -> bool:
+    if not table.relation_name or table.relation_name in code:
+        return False
+    others = (parts for parts in relations_in(code) if len(parts) == len(project.parts(table)) > 1)
+    return any(parts[-1] == project.parts(table)[-1] for parts in others)
+
+
+def _is_run(node: Node, result: Result) -> bool:
+    """An ephemeral model is never built, but can fail to compile, and so stop all that reads it."""
+    state = _RUN_STATES.get(result.status) if node.kind in BUILT else None
+    return state is RunState.FAILED if node.is_ephemeral else state is not None
 
 
 def _times(result: Result, metadata: Metadata) -> tuple[datetime, datetime]:
@@ -148,7 +163,8 @@ def _run(
     )
     # Another invocation may have run other code than the manifest's.
     uses = [DatasetUse(each, is_output=False) for each in (project.inputs(node) if is_same else ())]
-    uses.append(DatasetUse(project.dataset(node), is_output=True, rows=rows))
+    if project.has_dataset(node):
+        uses.append(DatasetUse(project.dataset(node), is_output=True, rows=rows))
     run_id = invocation.metadata.invocation_id or times[0].isoformat()
     facts = {"command": invocation.args.get("which"), "version": invocation.metadata.dbt_version}
     error = _message(result) if state is RunState.FAILED else None
@@ -182,40 +198,6 @@ def _checks(
         detail = f"last loaded at {result.max_loaded_at}"
     elif not detail and result.failures:
         detail = f"{result.failures:,.0f} failures"
-    column = _column(project, test) if test else None
+    column = tested_column(project, test) if test else None
     checks = tuple(Check(dataset, name, passed, at, column, severity, detail) for dataset in datasets)
     yield Record(place, tuple(observed(project, dataset, at) for dataset in datasets), checks=checks)
-
-
-def _tested(project: Project, test: Node) -> list[DatasetName]:
-    """A relationships test depends on two tables and is about one. A singular test is about all it reads."""
-    parents = [project.nodes[key] for key in test.parent_ids if key in project.nodes]
-    if test.attached_node:
-        parents = [project.nodes[test.attached_node]] if test.attached_node in project.nodes else []
-    elif test.kind == "unit_test":
-        parents = parents[:1]
-    elif len(parents) > 1 and (call := _TESTED.search(str(_arguments(test).get("model")))):
-        words = re.findall(r"""['"]([^'"]*+)['"]""", call[2])
-        parents = [
-            each
-            for each in parents
-            if (
-                [each.source_name, each.name] == words
-                if call[1] == "source"
-                else each.kind != "source" and each.name in words
-            )
-        ]
-    return sorted({project.dataset(each) for each in parents if project.has_dataset(each)})
-
-
-def _arguments(test: Node) -> Json:
-    given = (test.test_metadata or {}).get("kwargs")
-    return given if isinstance(given, dict) else {}
-
-
-def _column(project: Project, test: Node) -> str | None:
-    """None where it tests an expression, such as `a || b`."""
-    given = str(test.column_name or _arguments(test).get("column_name") or "").strip()
-    parents = filter(None, map(project.nodes.get, test.parent_ids))
-    is_documented = any(column.name == given for parent in parents for column in parent.documented)
-    return unquote(given) if relation_parts(given) or (is_documented and "(" not in given) else None

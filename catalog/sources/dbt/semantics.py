@@ -88,7 +88,9 @@ class SemanticLayer:
         said = [Said(dataset, project.speaker, schema, replaces=True)]
         if select := self._select(node):
             sql = Sql(select, project.dialect, project.place, into=dataset)
-            return [*said, Said(sql_document(project, node), self._speaker, sql, replaces=True)]
+            # So that a warning about the SQL names what it is of.
+            speaker = replace(self._speaker, file=f"{project.document.path}#{node.unique_id}")
+            return [*said, Said(sql_document(project, node), speaker, sql, replaces=True)]
         return [*said, Said(dataset, self._speaker, self._lineage(node), replaces=True)]
 
     def _select(self, node: Node) -> str | None:
@@ -103,12 +105,18 @@ class SemanticLayer:
             values = {node.name: _CALLS[node.calculation_method].format(node.expression)}
         else:
             return None
-        columns = "\n, ".join(f"{value}\nAS {quoted(name, dialect)}" for name, value in values.items())
         filters = [
             f"{each.get('field')} {each.get('operator')} {each.get('value')}" for each in node.filters or ()
         ]
         where = f" WHERE {' AND '.join(filters)}" if filters else ""
-        return f"SELECT {columns} FROM {table_sql(self._project.parts(parents[0]), dialect)}{where}"
+        sliced_by = [each for each in (node.timestamp, *(node.dimensions or ())) if isinstance(each, str)]
+        group = f" GROUP BY {', '.join(sliced_by)}" if sliced_by else ""
+        table = table_sql(self._project.parts(parents[0]), dialect)
+        names = ", ".join(quoted(name, dialect) for name in values)
+        # With aliases, one element's name could be taken for the column that another reads.
+        select = "SELECT " + "\n, ".join(values.values()) + f"\nFROM {table}{where}{group}"
+        # The first statement keeps the table edge where an expression does not parse.
+        return f"SELECT 1 FROM {table}; WITH __elements ({names}) AS ({select}\n) SELECT * FROM __elements"
 
     def _lineage(self, node: Node) -> Lineage:
         dataset, given = self._project.dataset, node.type_params or {}

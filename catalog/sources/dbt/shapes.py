@@ -134,11 +134,12 @@ class Node(Struct, gc=False):
     dimensions: list[Element | str] | None = None
     measures: list[Element] | None = None
     primary_entity: str | None = None
-    # Of metrics. The last three are from before dbt 1.6.
+    # Of metrics. The last four are from before dbt 1.6.
     type_params: Json | None = None
     filter: Json | str | None = None
     calculation_method: str | None = None
     expression: str | int | float | None = None
+    timestamp: str | None = None
     filters: list[Json] | None = None
 
     @property
