@@ -51,6 +51,8 @@ class Report:
         self._files = self._records = self._skipped = 0
         self._databases = self._projects = self._project_records = 0
         self._in_project = False
+        self._executions = 0
+        self._logged: set[object] = set()
         self._scanned: Counter[str] = Counter()
         self._position = ""
         self._file_counted = False
@@ -78,7 +80,12 @@ class Report:
                 if isinstance(item, Harvest) and not self._in_project and _is_project(item):
                     self._in_project = True
                     self._projects += 1
-                if isinstance(item, Record) and not item.is_history:
+                if isinstance(item, Record) and item.executions:
+                    executions = sum(sum(each.repeats) for each in item.executions)
+                    self._records += executions
+                    self._executions += executions
+                    self._logged.update(said.subject for said in item.said)
+                elif isinstance(item, Record) and not item.is_history:
                     self._records += 1
                     self._project_records += self._in_project
                 self._progress.show(f"Reading {self._position} ({counted(self._records, 'records')} so far)")
@@ -143,8 +150,13 @@ class Report:
         if self._projects:
             read.append(counted(self._projects, "dbt projects"))
         if files := self._files - self._projects:
-            records = self._records - self._project_records
-            read.append(counted(files, "files") + (f" with {counted(records, 'records')}" if records else ""))
+            records = self._records - self._project_records - self._executions
+            held = [counted(records, "records")] if records else []
+            if self._executions:
+                held.append(
+                    f"{counted(self._executions, 'logged statements')} ({len(self._logged):,} distinct)"
+                )
+            read.append(counted(files, "files") + (f" with {' and '.join(held)}" if held else ""))
         return " and ".join(read) or "nothing"
 
     def _listed_problems(self) -> dict[str, list[object]]:

@@ -11,9 +11,10 @@ from catalog.ingest.findings import Findings
 from catalog.ingest.placing import Placement
 from catalog.ingest.schemas import Known
 from catalog.ingest.traced import PlacedSql
-from catalog.model.masks import CUT_MARK, STRING_MASK, with_masks_shown
+from catalog.model.masks import CUT_MARK, MASKED_NAME, STRING_MASK, with_masks_shown
 from catalog.model.names import DatasetName
 from catalog.model.statements import Existence, Field, Lineage, Presence, Schema, Sql, Statement
+from catalog.model.system_tables import SYSTEM_TABLE
 from catalog.sql.files.urls import is_file
 from catalog.sql.result import Problem, TableName, Trace
 from catalog.sql.script import parse_script
@@ -21,15 +22,9 @@ from catalog.sql.script import parse_script
 _CUT_SHORT = "The log cut this statement short, so it is not traced."
 _MASKED_NAME = "A column is named by a literal, which is masked, so that column is not traced."
 # As a file's name, the mask reads as a wildcard for the current folder.
-_MASKED_PLACE = re.compile(r"(?:^|[./@])\?(?:$|[./])|^file:\.$")
+_MASKED_PLACE = re.compile(rf"(?:^|[./@])(?:\?|{MASKED_NAME.pattern})(?:$|[./])|^file:\.$")
 _LITERAL_ROWS = re.compile(r"\bVALUES? ?\(", re.IGNORECASE)
 _NEVER_CLOSED = {problem.message for problem in parse_script(f"SELECT{CUT_MARK}", None).problems}
-# Every client reads the database's account of itself, all the time.
-_SYSTEM_TABLE = re.compile(
-    r"(?:^|\.)(?:information_schema|pg_catalog|performance_schema|sys|snowflake\.account_usage)\."
-    r"|^(?:system|mysql)\.|(?:^|\.)(?:pg|stl|stv|svl|svv)_\w+$",
-    re.IGNORECASE,
-)
 
 
 class LoggedSql(PlacedSql):
@@ -49,7 +44,7 @@ class LoggedSql(PlacedSql):
         self._on_path: dict[TableName, dict[TableName, DatasetName]] = {
             table: {(schema, *table): sql.place.qualify((schema, *table)) for schema in sql.search_path}
             for table in self._script.tables
-            if sql.search_path and len(table) == 1 and not (is_file(table) or _SYSTEM_TABLE.search(table[0]))
+            if sql.search_path and len(table) == 1 and not (is_file(table) or SYSTEM_TABLE.search(table[0]))
         }
         candidates = {table: name for each in self._on_path.values() for table, name in each.items()}
         ids = {table: name.id for table, each in candidates.items() if (name := cleaner.name(each))}
@@ -102,10 +97,11 @@ class LoggedSql(PlacedSql):
             columns -= set(earlier.columns_read) - set(own.columns_read)
         by_table: dict[TableName, list[str]] = defaultdict(list, {table: [] for table in tables})
         for table, column in sorted(columns):
-            by_table[table].append(column)
+            if not _is_masked(column):
+                by_table[table].append(column)
         for table, read in sorted(by_table.items()):
             name = self._placement.datasets.get(table)
-            if name and (is_file(table) or not _SYSTEM_TABLE.search(".".join(table))):
+            if name and (is_file(table) or not SYSTEM_TABLE.search(".".join(table))):
                 yield name, tuple(read)
 
     def _only_adding(self, statement: Statement, is_dropped: bool) -> Statement | None:
@@ -143,7 +139,9 @@ def _reworded(message: str) -> str:
 
 
 def _is_masked(column: str | None) -> bool:
-    return column is not None and (column == "?" or STRING_MASK in column)
+    return column is not None and (
+        column == "?" or STRING_MASK in column or bool(MASKED_NAME.fullmatch(column))
+    )
 
 
 def _as_logged(lineage: Lineage) -> Lineage:

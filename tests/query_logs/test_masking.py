@@ -124,3 +124,40 @@ def test_no_cut_of_a_statement_shows_a_literal(dialect):
     text = "INSERT INTO t SELECT 'zzz', /* zzz */ f(999, 'z''z') FROM s -- zzz\nWHERE a IN (9.9, 'z, z')"
     for end in range(len(text)):
         assert not {"z", "9"} & set(masked(text[:end], dialect))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'SELECT a FROM t WHERE b = "secret" OR "secret" = c OR d IN ("secret", "secret2")',
+        'SELECT "secret", concat(a, "secret"), CASE WHEN a THEN "secret" END AS "kept" FROM t',
+        'SELECT trim("secret" FROM "secret") FROM t WHERE a IS DISTINCT FROM "secret"',
+        'INSERT INTO t (a) VALUES ("secret")',
+        'INSERT INTO t VALUES ("secret")',
+        'UPDATE t SET a = "secret", b = DATE "secret"',
+        'CREATE TABLE t (a ENUM("secret") DEFAULT "secret") OPTIONS ("secret" = "secret")',
+        'CALL p("secret")',
+        'SELECT a FROM "t"; SELECT a FROM t WHERE b = "secret',
+    ],
+)
+def test_with_no_dialect_what_may_be_a_string_is_masked(text):
+    assert "secret" not in masked(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'SELECT "a" FROM "t" WHERE "b" = "c"',
+        'SELECT "a", t."b" FROM t',
+        'INSERT INTO s.t ("a") SELECT "b" FROM u',
+        'UPDATE t SET "a" = "b"',
+        'SELECT "n" FROM (SELECT a AS "n" FROM t) s',
+        'SET search_path TO "Sales", public',
+    ],
+)
+def test_with_no_dialect_what_must_be_a_name_is_kept(text):
+    assert masked(text) == text
+
+
+def test_an_amount_of_money_is_masked():
+    assert masked("SELECT $action FROM t WHERE a = $77.31", "tsql") == "SELECT $action FROM t WHERE a = '?'"

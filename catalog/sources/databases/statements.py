@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from graphlib import CycleError, TopologicalSorter
 
+from catalog.model.ids import digest
 from catalog.model.names import DatasetName, DocumentName, JobName, Place
 from catalog.model.records import Harvest, Item, Measurement, Notice, Record, Sweep
 from catalog.model.secrets import redact_text
@@ -101,10 +102,13 @@ class Scan:
         document = DocumentName(self._origin, path)
         return Harvest(self._label, document, tuple(said), at, at is not None, complete, allow_removals=True)
 
-    def _sql(self, text: str, search_path: Iterable[str], into: DatasetName | None = None) -> Sql:
+    def _sql(self, found: Rewritten, search_path: Iterable[str], into: DatasetName | None = None) -> Sql:
+        """A definition means something new when its tables' columns change, though its text is the same."""
+        tables = filter(None, map(self.directory.table, sorted(found.reads | found.writes)))
+        columns = digest([[column.name for column in table.columns or ()] for table in tables])
         schema = next((each for each in search_path if each != "pg_catalog"), None)
         place = Place(self.directory.namespace, self.directory.database, schema or None)
-        return Sql(text, self._contents.dialect, place, into=into)
+        return Sql(found.text, self._contents.dialect, place, into=into, compiled_from=columns)
 
     def _table(self, table: Table, view: Rewritten | None) -> Iterator[Item]:
         self.counts["views" if table.form.is_view else "tables"] += 1
@@ -117,7 +121,7 @@ class Scan:
         said = [Said(dataset, Speaker(self._origin, file=file), each, replaces=True) for each in statements]
         if view and table.definition and table.columns is not None:
             speaker = Speaker(self._origin, file=file, evidence=Evidence.PARSED)
-            code = (self._sql(view.text, table.search_path, dataset), Code(table.definition))
+            code = (self._sql(view, table.search_path, dataset), Code(table.definition))
             said += [Said(DocumentName(self._origin, file), speaker, each, replaces=True) for each in code]
             yield from self._missing(str(table.name), view)
         yield self._harvest(self._table_path(table.name), said, complete=table.problem is None)
@@ -164,7 +168,7 @@ class Scan:
             JobDatasets(inputs, outputs),
         )
         document = DocumentName(self._origin, self._file(name))
-        said = [Said(document, speaker, self._sql(found.text, routine.search_path), replaces=True)]
+        said = [Said(document, speaker, self._sql(found, routine.search_path), replaces=True)]
         said += [Said(job, speaker, each, replaces=True) for each in about_job]
         yield from self._missing(name, found)
         yield self._harvest(path, said, complete=True)

@@ -74,6 +74,9 @@ def _pattern(dialect: str, backslashes: bool) -> re.Pattern[str]:
         openers.append(r"(?<=(?<![\w$])\$)\w*+\$")
     if has_brackets:
         branches.append(r"(?<=\[)" + _rest(r"\]", False))
+    if dialect in TSQL:
+        # An amount of money.
+        branches.append(r"(?<=(?<![\w$#@])\$)[0-9.]++")
     if dialect in MYSQL | {"bigquery", "clickhouse"}:
         branches.append(r"(?<=#)[^\n]*+")
     if dialect == "snowflake":

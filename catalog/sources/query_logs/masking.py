@@ -3,11 +3,12 @@
 import re
 
 from catalog.model.errors import InvalidRecord
-from catalog.model.masks import CUT_MARK, NUMBER_MASK, STRING_MASK
+from catalog.model.masks import CUT_MARK, MASKED_NAME, NUMBER_MASK, STRING_MASK, name_mask
 from catalog.model.memo import Memo
 from catalog.sources.query_logs.brackets import Bracket
+from catalog.sources.query_logs.double_quotes import is_quoted_name
 from catalog.sources.query_logs.literals import BACKSLASHES, Parts, split_literals
-from catalog.sources.query_logs.names import kept_text
+from catalog.sources.query_logs.names import BEFORE_A_VALUE, kept_text
 from catalog.sources.query_logs.tokens import Kind, Tokens
 from catalog.sql.limits import MAX_NESTING
 
@@ -18,7 +19,9 @@ _BYTES_PER_LITERAL = 70
 _TOKENS_OF_A_CUT = 40
 _DEEPEST_BODY = 2
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_PLAIN_VALUE = re.compile(rf"(?i)null|true|false|default|[$@:]p?\d+|\?|%s|-?{NUMBER_MASK}")
+_PLAIN_VALUE = re.compile(
+    rf'(?i)null|true|false|default|[$@:]p?\d+|\?|%s|-?{NUMBER_MASK}|"{MASKED_NAME.pattern}"'
+)
 # The semicolons after one of these are a part of it.
 _BLOCK = re.compile(
     r"(?i)(?:IF|WHILE|FOR|LOOP|REPEAT|DECLARE(?! \S+ (?:\w+ )*CURSOR))\b"
@@ -45,8 +48,8 @@ class Masker:
                 return known
         tokens = Tokens(parts, dialect)
         statements = _statements(tokens, parts.is_closed, is_cut, depth=0)
-        if tokens.built_keys:
-            # An outer query uses a field before the inner one that builds it.
+        if tokens.built_keys or tokens.quotes_names or tokens.quoted_aliases:
+            # An outer query uses a field or a name before the inner one that shows what it is.
             statements = _statements(tokens, parts.is_closed, is_cut, depth=0)
         masked = "\n".join(statements)
         telling = tuple(sorted(tokens.looked_at))
@@ -155,6 +158,9 @@ class _Writer:
             return kept_text(tokens, at, self._bracket, self._verb) or NUMBER_MASK
         elif kind is Kind.STRING:
             return self._body(at) or kept_text(tokens, at, self._bracket, self._verb) or STRING_MASK
+        elif kind is Kind.QUOTED and not is_quoted_name(tokens, at, self._bracket, self._verb):
+            may_be_alias = tokens.ends_value(at - 1) and tokens.key(at - 1) not in BEFORE_A_VALUE
+            return name_mask(at - self._start, may_be_alias=may_be_alias)
         return tokens.text(at)
 
     def _body(self, at: int) -> str | None:

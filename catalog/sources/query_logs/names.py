@@ -10,7 +10,7 @@ from catalog.sources.query_logs.tokens import Kind, Tokens
 from catalog.sql.dialects import TSQL
 
 _OPERATORS = words("AND OR IN IS NOT LIKE BETWEEN")
-_BEFORE_A_VALUE = _OPERATORS | CLAUSES | words("CASE WHEN THEN ELSE BY DISTINCT ALL RETURN DEFAULT")
+BEFORE_A_VALUE = _OPERATORS | CLAUSES | words("CASE WHEN THEN ELSE BY DISTINCT ALL RETURN DEFAULT")
 _SIZED_TYPES = re.compile(
     r"N?(?:VAR)?CHAR(?:ACTER|2)?|VARYING|(?:VAR)?BINARY|(?:BIG)?(?:NUMERIC|DECIMAL)|NUMBER|DEC|FLOAT|BIT"
     r"|(?:TINY|SMALL|MEDIUM|BIG)?INT|TIME(?:STAMP(?:_?[LN]?TZ)?)?|DATETIME(?:2|64|OFFSET)?|STRING|BYTES|RAW"
@@ -63,7 +63,7 @@ def _is_position(tokens: Tokens, at: int, bracket: Bracket) -> bool:
 def _is_type_size(tokens: Tokens, bracket: Bracket) -> bool:
     """The 20 of VARCHAR(20), but not the 65 of the function CHAR(65)."""
     before = tokens[bracket.start - 2]
-    follows_name = before.kind in (Kind.WORD, Kind.QUOTED) and before.key not in _BEFORE_A_VALUE
+    follows_name = before.kind in (Kind.WORD, Kind.QUOTED) and before.key not in BEFORE_A_VALUE
     return (follows_name or before.key == "::") and _SIZED_TYPES.fullmatch(bracket.head) is not None
 
 

@@ -1,16 +1,19 @@
 """A log's rows in, one record for each distinct statement out."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, islice
 from typing import cast
 
 from catalog.model.errors import InvalidRecord
 from catalog.model.ids import digest
+from catalog.model.masks import MASKED_NAME
 from catalog.model.memo import Memo
 from catalog.model.names import QueryName
 from catalog.model.namespaces import platform_of
 from catalog.model.records import Executions, Item, Notice, Record, Rejection
-from catalog.model.statements import Said, Speaker
+from catalog.model.statements import Said, Speaker, Sql
+from catalog.model.system_tables import SYSTEM_TABLE
 from catalog.model.times import instant_of
 from catalog.sources.input_file import InputFile
 from catalog.sources.located import Found, Located
@@ -22,7 +25,9 @@ from catalog.sources.query_logs.rows import Happening, Row, read_row
 from catalog.sources.query_logs.sessions import Session
 from catalog.sources.query_logs.spool import Logged, Spool
 from catalog.sql.dialects import known_dialect
+from catalog.sql.files.urls import is_file
 from catalog.sql.limits import MAX_CHARACTERS
+from catalog.sql.script import parse_script
 
 MAX_PROBLEMS = 50
 MAX_NAME_LENGTH = 1000
@@ -31,6 +36,13 @@ INSTANTS_IN_A_RECORD = 50_000
 _REMEMBERED_BYTES = 32_000_000
 # With its words and its tables, an effect takes this many times the size of its text.
 _EFFECT_WEIGHT = 10
+# Enough to show how a log names its tables, without parsing it all twice.
+_STATEMENTS_SAMPLED = 100
+_HOLDS_MASKED_NAME = re.compile(f'"{MASKED_NAME.pattern}"').search
+_MASKED_QUOTES = (
+    'whether "text" is a name or a string depends on the dialect, so it is masked, here and in '
+    "statements like it, and gives no column lineage. Give --dialect."
+)
 
 
 class LogReader:
@@ -44,6 +56,8 @@ class LogReader:
         self._masker = Masker()
         self._effects: Memo[Effect] = Memo(_REMEMBERED_BYTES)
         self._warnings: dict[tuple[str, int], Notice] = {}
+        # What an option would mend throughout the file, by that option.
+        self._advice: dict[str, Notice] = {}
 
     def read(self, records: Iterable[Found]) -> Iterator[Item]:
         """What was read before the file broke off still lands."""
@@ -65,6 +79,7 @@ class LogReader:
         for record in self._records():
             is_empty = False
             yield record
+        yield from self._advice.values()
         if is_empty and not refused:
             yield Notice(self._file.place, "holds no statement that succeeded and reads or writes a table")
 
@@ -136,12 +151,32 @@ class LogReader:
             )
 
     def _records(self) -> Iterator[Record]:
-        for sql, place, counts in self._spool.statements():
+        for number, (sql, place, counts) in enumerate(self._spool.statements()):
+            if not sql.dialect and _HOLDS_MASKED_NAME(sql.text):
+                self._advice.setdefault("dialect", Notice(self._file.place + place, _MASKED_QUOTES))
+            is_sampled = number < _STATEMENTS_SAMPLED and "database" not in self._advice
+            if is_sampled and (message := _lacking_database(sql)):
+                self._advice["database"] = Notice(self._file.place + place, message)
             said = Said(QueryName(digest(sql)), self._speaker, sql)
             while some := list(islice(counts, INSTANTS_IN_A_RECORD)):
                 by_user = (zip(*rows, strict=True) for _, rows in groupby(some, lambda row: row[0]))
                 executions = tuple(Executions(users[0], at, times) for users, at, times in by_user)
                 yield Record(self._file.place + place, (said,), executions=executions)
+
+
+def _lacking_database(sql: Sql) -> str | None:
+    """A name that is not whole makes a second dataset beside the one that a scan or dbt gives."""
+    platform = platform_of(sql.place.namespace)
+    if sql.place.database or not platform.dialect or platform.depth < 3:
+        return None
+    for table in sorted(parse_script(sql.text, sql.dialect).tables):
+        name = sql.place.qualify(table).name
+        if not is_file(table) and name.count(".") < 2 and not SYSTEM_TABLE.search(name):
+            return (
+                f"the log does not say which database {name} is in, so it and others like it will not "
+                "meet the same tables from other sources. Give --database."
+            )
+    return None
 
 
 def _without_failures(rows: Iterable[Logged]) -> Iterator[Logged]:

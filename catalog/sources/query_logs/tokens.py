@@ -38,6 +38,9 @@ class Tokens:
         self.looked_at: set[int] = set()
         # The field names of the objects that the statement has built so far.
         self.built_keys: set[str] = set()
+        # What the statement has shown so far of what its double quotes hold.
+        self.quotes_names = False
+        self.quoted_aliases: set[str] = set()
         self._literals = parts.literals
         kinds = {"0": Kind.NUMBER, "'": Kind.STRING, "$": Kind.STRING} | dict.fromkeys('"`[@', Kind.QUOTED)
         if dialect in DOUBLE_QUOTED_STRINGS:
@@ -90,7 +93,7 @@ class Tokens:
         """Of a string."""
         text = self.text(at)
         if text[0] == "$":
-            size = text.index("$", 1) + 1
+            size = text.find("$", 1) + 1
             return text[size:-size]
         if self.dialect == "bigquery" and text.startswith(3 * text[0]):
             return text[3:-3]
