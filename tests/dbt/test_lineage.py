@@ -200,3 +200,15 @@ def test_a_dry_run_traces_through_the_models(shop):
     assert [flow["target_column"] for flow in copy["flows"]] == ["id", "amount"]
     (warning,) = printed["warnings"]
     assert "models/wild.sql" in json.dumps(warning) and warning["message"].startswith("line 2: * cannot")
+
+
+def test_models_read_a_duckdb_source_and_the_source_its_file(catalog, tmp_path):
+    shop = Shop(tmp_path, adapter="duckdb")
+    shop.source("a", relation_name="'s3://lake/a.csv'")
+    shop.source("b", relation_name="read_csv('s3://lake/a.csv', header=true)")
+    shop.model("m", "select a.id, b.n from {{ source('a') }} a cross join {{ source('b') }} b")
+    assert ingest(catalog, shop.save()).notices == []
+    assert sources(catalog, "analytics.m") == {"dw.raw.a", "dw.raw.b"}
+    assert flows(catalog, "analytics.m") == {"a.id > id", "b.n > n"}
+    assert sources(catalog, "raw.a") == sources(catalog, "raw.b") == {"a.csv"}
+    assert columns(catalog, "raw.a") == ["id"]

@@ -25,6 +25,11 @@ def sql_document(project: Project, node: Node) -> DocumentName:
     return DocumentName(project.origin, f"{project.file(node)}#{project.dataset(node).id % 2**64:x}")
 
 
+def definer(project: Project, node: Node) -> Speaker:
+    """Of SQL that is no job's. A warning about the SQL then names what it is of."""
+    return Speaker(project.origin, file=f"{project.document.path}#{node.unique_id}", evidence=Evidence.PARSED)
+
+
 class Jobs:
     def __init__(self, project: Project, codes: Codes, tables: Tables, describer: Describer) -> None:
         self._project, self._codes, self._tables, self._describer = project, codes, tables, describer
@@ -35,6 +40,16 @@ class Jobs:
 
     def said(self) -> Iterator[Said]:
         project = self._project
+        for node in project.own("source"):
+            if location := project.location(node):
+                # It names no column, as the file's are not known.
+                sql = Sql(
+                    f"SELECT FROM {location}",
+                    project.dialect,
+                    project.place,
+                    into=project.dataset(node),
+                )
+                yield Said(sql_document(project, node), definer(project, node), sql, replaces=True)
         for node in project.own(*BUILT):
             job = project.job(node)
             of_target = replace(project.speaker, job=job)

@@ -103,6 +103,11 @@ class Project:
         named = (database, node.schema, node.alias or node.identifier or node.name)
         return relation_parts(node.relation_name) or tuple(filter(None, named))
 
+    def location(self, node: Node) -> str | None:
+        """The path or call that dbt writes in place of a DuckDB source with an `external_location`."""
+        is_external = self.dialect == "duckdb" and node.kind == "source"
+        return node.relation_name if is_external and not relation_parts(node.relation_name) else None
+
     def table(self, parts: tuple[str, ...]) -> DatasetName:
         """Just as the same name in the SQL will be."""
         return normalise(self.place.qualify(parts))

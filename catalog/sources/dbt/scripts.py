@@ -37,6 +37,11 @@ def building_script(project: Project, node: Node, compiled: str, columns: Sequen
     if columns and node.relation_name and node.relation_name in compiled:
         reads += f"CREATE TABLE {table} ({', '.join(f'{quoted(each, dialect)} INT' for each in columns)}); "
     select = compiled.rstrip().rstrip(";")
+    # The longest first: one source's path may be an argument of another's call.
+    for parent in sorted(project.parents(node), key=lambda each: -len(each.relation_name or "")):
+        if location := project.location(parent):
+            named = table_sql(project.parts(parent), dialect) + "\n" * location.count("\n")
+            select = select.replace(location, named)
     if node.kind == "snapshot":
         select = f"SELECT *, {_snapshot_columns(node.config, dialect)} FROM ({select}\n) snapshotted"
     return f"{reads}CREATE TABLE {table} AS {select}"

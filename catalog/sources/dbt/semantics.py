@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog.model.secrets import redact_sql
 from catalog.model.statements import ColumnFlow, Evidence, Field, Lineage, Said, Schema, Sql
-from catalog.sources.dbt.jobs import sql_document
+from catalog.sources.dbt.jobs import definer, sql_document
 from catalog.sources.dbt.project import Project
 from catalog.sources.dbt.scripts import quoted, table_sql
 from catalog.sources.dbt.shapes import Column, Element, Json, Node
@@ -88,9 +88,7 @@ class SemanticLayer:
         said = [Said(dataset, project.speaker, schema, replaces=True)]
         if select := self._select(node):
             sql = Sql(select, project.dialect, project.place, into=dataset)
-            # So that a warning about the SQL names what it is of.
-            speaker = replace(self._speaker, file=f"{project.document.path}#{node.unique_id}")
-            return [*said, Said(sql_document(project, node), speaker, sql, replaces=True)]
+            return [*said, Said(sql_document(project, node), definer(project, node), sql, replaces=True)]
         return [*said, Said(dataset, self._speaker, self._lineage(node), replaces=True)]
 
     def _select(self, node: Node) -> str | None:
