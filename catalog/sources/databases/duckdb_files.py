@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -78,6 +78,9 @@ class _DuckDB:
             if table_of_column := tables.get(Name(schema, name)):
                 table_of_column.columns = table_of_column.columns or []
                 table_of_column.columns.append(Column(*column))
+        for view in tables.values():
+            if view.form is Form.VIEW:
+                self._update_columns(database, view)
         for schema, name, kind, key, other, referred in self._fetch(_KEYS):
             if keyed := tables.get(Name(schema, name)):
                 if kind == "PRIMARY KEY":
@@ -87,6 +90,15 @@ class _DuckDB:
                 elif kind == "FOREIGN KEY":  # which cannot leave its schema
                     keyed.foreign_keys.append(ForeignKey(tuple(key), Name(schema, other), tuple(referred)))
         return contents
+
+    def _update_columns(self, database: str, view: Table) -> None:
+        """DuckDB lists the columns that a view had when it was made, but expands its `*` at each use."""
+        name = ".".join('"' + part.replace('"', '""') + '"' for part in (database, *view.name))
+        comments = {column.name: column.comment for column in view.columns or ()}
+        # One that reads files cannot be described here, and keeps the listed columns.
+        with suppress(ScanError):
+            described = self._fetch(f"DESCRIBE SELECT * FROM {name}")
+            view.columns = [Column(column, kind, comments.get(column)) for column, kind, *_ in described]
 
     def compile(self, query: Any) -> str:
         return sql_text(query, PGDialect())  # type: ignore[no-untyped-call]
