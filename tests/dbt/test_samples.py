@@ -58,3 +58,15 @@ def test_pagila_has_an_ephemeral_model_a_snapshot_and_freshness(catalog):
     assert "customer.last_update > dbt_valid_from" in flows(catalog, "customer_snapshot")
     assert dataset(catalog, "actor", "owners { name }") == {"owners": [{"name": "@alice"}]}
     assert checks(catalog, "actor") == {"freshness": (None, True, None)}
+
+
+def test_a_bare_name_finds_the_table_before_its_semantic_model(catalog):
+    ingest(catalog, SAMPLES / "dbt/jaffle-shop-duckdb-v12")
+    found = catalog.query("""{
+      table: dataset(ref: "customers") { name }
+      column(ref: "customers.lifetime_spend") { dataset { name } }
+      semantic: dataset(ref: "semantic_model.jaffle_shop.customers") { kind }
+      metric: dataset(ref: "food_revenue_pct") { kind }
+    }""")
+    assert found["table"] == found["column"]["dataset"] == {"name": "jaffle_shop.main.customers"}
+    assert (found["semantic"]["kind"], found["metric"]["kind"]) == ("SEMANTIC_MODEL", "METRIC")

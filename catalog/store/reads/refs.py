@@ -41,6 +41,8 @@ class Rank(IntEnum):
     WITH_NAMESPACE = 1
     CASE_BLIND = 2
     SUFFIX = 3
+    # dbt's semantic models and metrics are often named after their tables.
+    DBT_SUFFIX = 4
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ _BY_TAIL = f"""
         SELECT {{thing}}, min(CASE
             WHEN n.name = ref.text THEN {Rank.EXACT}
             WHEN length(n.name) = length(ref.text) THEN {Rank.CASE_BLIND}
+            WHEN starts_with(n.namespace, 'dbt://') THEN {Rank.DBT_SUFFIX}
             ELSE {Rank.SUFFIX} END) AS rank
         FROM (
             SELECT * FROM {{table}} WHERE tail = ref.tail
