@@ -243,6 +243,7 @@ class Sql(Stored, frozen=True, tag="sql"):
     # Whether that SELECT also says what the dataset's columns are.
     gives_columns: bool = False
     # A hash of the template behind it. Said with no text, it lets what that template last gave stand.
+    # A scan gives a hash of its tables' columns.
     compiled_from: int | None = None
     # From a query log, with one statement on each line.
     logged: bool = False
