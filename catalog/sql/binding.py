@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from catalog.sql import trees
 from catalog.sql.dialects import IMPLICIT_RECURSION, QUOTES_KEEP_CASE, TSQL
+from catalog.sql.dictionaries import add_lookups
 from catalog.sql.files.stand_ins import Files, StandIns
 from catalog.sql.naming import Naming, TableRef
 from catalog.sql.relations import name_of
@@ -31,6 +32,7 @@ class Binder:
             _restore_joined_tables(tree)
         if dialect == "clickhouse":
             _restore_tables_after_in(tree)
+            add_lookups(tree)
         ctes = tuple(tree.find_all(exp.CTE))
         for number, each in enumerate(ctes):
             each.meta[trees.CTE] = number

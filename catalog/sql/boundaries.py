@@ -12,7 +12,7 @@ _STARTERS = _DATA_VERBS | {
 }
 # No statement ends in one of these, so the next word belongs to it.
 _UNFINISHED = frozenset(
-    {",", "ALL", "AS", "BULK", "DENY", "EXCEPT", "FOR", "GRANT", "INTERSECT", "OR", "REVOKE", "THEN", "UNION"}
+    {",", "AS", "BULK", "DENY", "EXCEPT", "FOR", "GRANT", "INTERSECT", "OR", "REVOKE", "THEN", "UNION"}
 )
 
 
@@ -30,14 +30,18 @@ def statement_end(words: Words, start: int, dialect: str) -> int:
     return len(words)
 
 
+def _is_unfinished(words: Words, at: int) -> bool:
+    """`UNION ALL` is, but not `FOR SYSTEM_TIME ALL` or `GROUP BY ALL`."""
+    return key_at(words, at - 1 - (key_at(words, at - 1) == "ALL")) in _UNFINISHED
+
+
 def _surely_starts(words: Words, at: int, verb: str) -> bool:
     key, after = words[at].key, key_at(words, at + 1)
-    if verb in _QUOTES_STATEMENTS or key_at(words, at - 1) in _UNFINISHED | {
-        "DO",
-        "ALSO",
-        "INSTEAD",
-        "SELECT",
-    }:
+    if (
+        verb in _QUOTES_STATEMENTS
+        or _is_unfinished(words, at)
+        or key_at(words, at - 1) in ("DO", "ALSO", "INSTEAD", "SELECT")
+    ):
         return False
     if key == "CREATE":
         return after in ("MATERIALIZED", "OR", "TABLE", "TEMP", "TEMPORARY", "VIEW")
@@ -79,7 +83,7 @@ def _awaited(verb: str) -> frozenset[str]:
 
 def _continues(words: Words, at: int, verb: str) -> bool:
     key, before, after = words[at].key, key_at(words, at - 1), key_at(words, at + 1)
-    if before in _UNFINISHED:
+    if _is_unfinished(words, at):
         return True
     if key == "WITH":
         name_end = after_brackets(words, at + 2) if key_at(words, at + 2) == "(" else at + 2

@@ -129,6 +129,9 @@ def method_receiver(scope: Scope, call: exp.Dot) -> exp.Expr | None:
     if dialect in TSQL:
         is_method = _METHODS.fullmatch(function_name(call.expression)) is not None
         is_value = is_method or bool(len(parts) > 1 and scope.source([first.text]))
+    elif dialect == "oracle":  # a method of an object, XML or JSON column needs the table's alias
+        source = scope.source([first.text]) if len(parts) > 1 else None
+        is_value = source is not None and (bool(source.exact_alias) or not source.path)
     else:
         is_value = dialect == "duckdb" and first.key != "main"
     if not is_value:

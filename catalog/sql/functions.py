@@ -44,14 +44,19 @@ _BUILTINS = frozenset(
 )
 _ORACLE_BUILTINS = frozenset(
     {"ora_rowscn", "rowid", "rownum", "sysdate", "systimestamp", "uid", "user", "level"}
+    | {"dbtimezone", "sessiontimezone"}
 )
 _DIALECT_BUILTINS = {
     **dict.fromkeys(
         POSTGRES, frozenset({"user", "ctid", "xmin", "xmax", "tableoid", "tg_op", "tg_table_name"})
     ),
+    "redshift": frozenset({"user", "sysdate", "current_user_id", "current_aws_account", "current_namespace"}),
+    "clickhouse": frozenset({"_part", "_part_offset", "_partition_id", "_sample_factor", "_shard_num"}),
     **dict.fromkeys(TSQL, frozenset({"user", "$action"})),
     **dict.fromkeys(MYSQL, frozenset({"utc_date", "utc_time", "utc_timestamp"})),
-    **dict.fromkeys(HIVE, frozenset({"_metadata", "input__file__name", "grouping__id"})),
+    **dict.fromkeys(
+        HIVE, frozenset({"_metadata", "input__file__name", "block__offset__inside__file", "grouping__id"})
+    ),
     "oracle": _ORACLE_BUILTINS | {"connect_by_isleaf", "connect_by_iscycle", "sqlcode", "sqlerrm"},
     "bigquery": frozenset({"_table_suffix", "_partitiontime", "_partitiondate", "_file_name"}),
     "duckdb": frozenset({"rowid"}),

@@ -8,7 +8,7 @@ from catalog.sql.dialects import DEFAULT_SCHEMAS, MYSQL, TSQL
 from catalog.sql.result import TableName
 from catalog.sql.templates import Templates, is_marker
 
-_TEMPORARY_SCHEMAS = frozenset({"_session", "global_temp", "pg_temp"})
+_TEMPORARY_SCHEMAS = frozenset({"_session", "pg_temp"})
 FILE_FORMATS = frozenset({"avro", "binaryfile", "csv", "delta", "json", "orc", "parquet", "text"})
 FILE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".xlsx")
 
@@ -55,6 +55,8 @@ class Naming:
             return None
         if len(parts) == 2 and parts[0].casefold() in _TEMPORARY_SCHEMAS:
             return self._temporaries.get(folded(parts[1:]), TableRef(parts[1:], temporary=True))
+        if folded(parts[:-1]) == ("global_temp",):  # Spark keeps these apart from other temporary views
+            return TableRef(parts, temporary=True)
         if parts[-1][0] in "#@":
             return TableRef(parts[-1:], temporary=True)
         name = self.qualified(parts)

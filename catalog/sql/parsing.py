@@ -15,11 +15,12 @@ from catalog.sql.lexer import Kind
 from catalog.sql.limits import MAX_NESTING, MAX_RETRIED_TOKENS, MAX_TOKENS, TooComplex
 from catalog.sql.misreadings import mend
 from catalog.sql.repairs import normalised, repaired
-from catalog.sql.spelled_names import with_plain_names
+from catalog.sql.spelled_names import with_global_temp_schema, with_plain_names
 from catalog.sql.templates import first_branches, without_tags
 from catalog.sql.words import Words, after_brackets, after_name, find, key_at, nesting, phrase, text_of
 
 _TEMPLATE_LOGIC = "Template logic shapes this statement; render it to be sure of its lineage."
+_WRITES = frozenset({"INSERT", "UPDATE", "DELETE", "MERGE"})
 _UNDERSTOOD = (
     *(exp.Cache, exp.Create, exp.Declare, exp.Delete, exp.Insert, exp.Merge),
     *(exp.MultitableInserts, exp.Pivot, exp.Query, exp.TruncateTable, exp.Update, exp.Values),
@@ -45,6 +46,7 @@ class StatementParser:
     def parse(self, tagged: Words) -> Parsed:
         """Raises Opaque, with the reason, for a statement that cannot be read."""
         words = normalised(with_plain_names(without_tags(tagged), self._dialects[0]))
+        words = with_global_temp_schema(words, self._dialects[0])
         if len(words) > MAX_TOKENS:
             raise Opaque(f"This statement has more than {MAX_TOKENS:,} tokens, so it is not traced.")
         if any(word.kind is Kind.BROKEN for word in words):
@@ -98,7 +100,9 @@ def _forms(tagged: Words, words: Words) -> Iterator[tuple[Words, str | None]]:
 
 def _parse(parser: Backtracking, words: Words, dialect: str) -> exp.Expr:
     if dialect in TSQL and (
-        special := _insert_exec(parser, words, dialect) or _with_output(parser, words, dialect)
+        special := _insert_exec(parser, words, dialect)
+        or _insert_changes(parser, words, dialect)
+        or _with_output(parser, words, dialect)
     ):
         return special
     (tree,) = parser.parse(text_of(words), dialect)
@@ -118,10 +122,24 @@ def _insert_exec(parser: Backtracking, words: Words, dialect: str) -> exp.Expr |
     return _parse(parser, [*words[:at], *phrase("SELECT * FROM [EXEC] ( )", words[at].line)], dialect)
 
 
-def _with_output(parser: Backtracking, words: Words, dialect: str) -> exp.Expr | None:
+def _insert_changes(parser: Backtracking, words: Words, dialect: str) -> exp.Expr | None:
+    """`INSERT t SELECT ... FROM (MERGE ... OUTPUT ...) c`, where the inner write is parsed on its own."""
+    at = find(words, {"FROM"}) + 1
+    if key_at(words, at) != "(" or key_at(words, at + 1) not in _WRITES:
+        return None
+    end = after_brackets(words, at)
+    inner = _with_output(parser, normalised(words[at + 1 : end - 1]), dialect, is_read=True)
+    tree = _parse(parser, [*words[: at + 1], *phrase("SELECT 1", words[at].line), *words[end - 1 :]], dialect)
+    if inner is None or not isinstance(tree, exp.Insert):
+        return None
+    tree.expression.args["from_"].this.set("this", inner)
+    return tree
+
+
+def _with_output(parser: Backtracking, words: Words, dialect: str, is_read: bool = False) -> exp.Expr | None:
     """sqlglot drops or refuses parts of `OUTPUT ... INTO t (a, b)`, so the clause is parsed on its own."""
     start = find(words, {"OUTPUT"})
-    if start == len(words) or find(words, {"INSERT", "UPDATE", "DELETE", "MERGE"}) > start:
+    if start == len(words) or find(words, _WRITES) > start:
         return None
     end = into = find(words, {"INTO", "FROM", "WHERE", "SELECT", "VALUES", "DEFAULT", "OPTION"}, start)
     if key_at(words, into) == "INTO":
@@ -138,4 +156,7 @@ def _with_output(parser: Backtracking, words: Words, dialect: str) -> exp.Expr |
         ]
         output = _parse(parser, insert, dialect)
         tree.set("returning", exp.Returning(expressions=output.expression.expressions, into=output.this))
+    elif is_read:
+        output = _parse(parser, [*phrase("SELECT", words[0].line), *words[start + 1 : end]], dialect)
+        tree.set("returning", exp.Returning(expressions=output.expressions))
     return tree

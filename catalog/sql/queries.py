@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from catalog.sql.context import Context
-from catalog.sql.dialects import HIVE
+from catalog.sql.dialects import HIVE, MYSQL
 from catalog.sql.expressions import value_of
 from catalog.sql.from_clause import add_from, renamed
 from catalog.sql.inserts import insert, multi_insert
@@ -139,10 +139,7 @@ def _ordered(scope: Scope, node: exp.Expr, relation: Relation) -> Relation:
 
 
 def _values(scope: Scope, node: exp.Values) -> Relation:
-    rows = [
-        row.expressions if isinstance(row, exp.Tuple) or row.name.upper() == "ROW" else [row]
-        for row in node.expressions
-    ]
+    rows = [_cells(scope, row) for row in node.expressions]
     columns = (
         Column(
             plain_name(_value_name(scope, at)),
@@ -151,6 +148,13 @@ def _values(scope: Scope, node: exp.Values) -> Relation:
         for at in range(max(map(len, rows), default=0))
     )
     return Relation(tuple(columns))
+
+
+def _cells(scope: Scope, row: exp.Expr) -> list[exp.Expr]:
+    cells = row.expressions if isinstance(row, exp.Tuple) or row.name.upper() == "ROW" else [row]
+    # sqlglot wraps MySQL's ROW(a, b) in a row of its own.
+    is_wrapped = len(cells) == 1 and isinstance(cells[0], exp.Anonymous) and cells[0].name.upper() == "ROW"
+    return cells[0].expressions if is_wrapped and scope.context.dialect in MYSQL else cells
 
 
 def _value_name(scope: Scope, at: int) -> str:

@@ -1,6 +1,7 @@
 """The value of a dotted or bare name in an expression."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from sqlglot import exp
 
@@ -16,7 +17,8 @@ from catalog.sql.values import NOTHING, Use, Value
 def reference(scope: Scope, parts: Sequence[exp.Expr], node: exp.Expr) -> Value:
     context = scope.context
     names = [context.name(part) for part in parts]
-    if is_marker(names[0].text) and (len(names) == 1 or scope.source([names[0].text]) is None):
+    is_value = is_marker(names[0].text) and not parts[0].args.get("quoted")
+    if is_value and (len(names) == 1 or scope.source([names[0].text]) is None):
         return NOTHING
     if has_marker(names[-1].text):
         return context.gap(node, "A template is part of a column's name here; render it to trace it.")
@@ -73,6 +75,10 @@ def _dotted(scope: Scope, names: list[Name], node: exp.Expr) -> Value:
     variables = context.step.variables
     if not is_listed and (first.key in variables.names or first.key in ("new", "old")):
         return variable(context, first.text, node)
+    for owner, name in pairwise(() if is_listed else names[:3]):  # a schema may come before the package
+        if owner.key in variables.owners:
+            exported = f"{owner.key}.{name.key}"
+            return variable(context, exported if exported in variables.loaded else name.text, node)
     is_table = any(
         first.key in (source.alias, *source.path[-1:]) for outer in scope.chain() for source in outer.sources
     )

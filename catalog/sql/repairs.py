@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from catalog.sql.clauses import without_idle_clauses, without_walk_clauses
 from catalog.sql.lexer import Kind, Word
+from catalog.sql.longhands import with_plain_pipes, with_table_for_inline_view, without_with_expressions
 from catalog.sql.row_moves import as_plain_write
 from catalog.sql.shorthands import with_bracketed_script_columns, with_table_queries
 from catalog.sql.spelled_names import (
@@ -49,7 +50,7 @@ _CONSTRAINTS = frozenset(
 
 def normalised(words: Words) -> Words:
     """Rewrites that every statement gets."""
-    words = with_bracketed_script_columns(with_table_queries(words))
+    words = with_bracketed_script_columns(with_table_queries(with_table_for_inline_view(words)))
     if keys_at(words, 0, "REPLACE", "TABLE"):
         words = [*phrase("CREATE OR", words[0].line), *words]
     if words[0].key in ("REPLACE", "UPSERT") and key_at(words, 1) != "VIEW":
@@ -69,7 +70,7 @@ def normalised(words: Words) -> Words:
     if key == "DELETE" and find(words, {"FROM"}, verb) == len(words):
         return [*words[: verb + 1], *phrase("FROM", words[verb].line), *words[verb + 1 :]]
     if key == "MERGE":
-        return _merge_shorthands(words)
+        return _merge_shorthands(_without_hints(words, verb))
     if key != "INSERT":
         return words
     conflict = find(words, {"CONFLICT"}, verb)
@@ -78,9 +79,9 @@ def normalised(words: Words) -> Words:
     return _without_literal_rows(_without_hints(words, verb))
 
 
-def _without_hints(words: Words, insert: int) -> Words:
-    """T-SQL's `INSERT INTO t WITH (TABLOCK) (a, b)`, and DuckDB's `BY POSITION`, which is the default."""
-    end = after_name(words, insert + 1 + (key_at(words, insert + 1) == "INTO"))
+def _without_hints(words: Words, verb: int) -> Words:
+    """T-SQL's `WITH (TABLOCK)` after the target, and DuckDB's `BY POSITION`, which is the default."""
+    end = after_name(words, verb + 1 + (key_at(words, verb + 1) == "INTO"))
     if keys_at(words, end, "BY", "POSITION"):
         return [*words[:end], *words[end + 2 :]]
     if not keys_at(words, end, "WITH", "(") or key_at(words, after_brackets(words, end + 1)) == "AS":
@@ -137,6 +138,8 @@ def repaired(words: Words) -> Iterator[Words]:
         with_literals_for_templates,
         without_idle_clauses,
         _without_noise,
+        with_plain_pipes,
+        without_with_expressions,
         with_plain_insert_target,
         with_unnested_paths,
         with_plain_aliases,

@@ -113,3 +113,12 @@ def _is_return_type(words: Words, at: int, dialect: str) -> bool:
 def _is_foreign(words: Words) -> bool:
     at = find(words, {"LANGUAGE"}) + 1
     return at < len(words) and unquoted(words[at]).upper() not in ("SQL", "PLPGSQL")
+
+
+def handler_body(words: Words, at: int) -> int:
+    """Where the statement starts, after the conditions of a `DECLARE ... HANDLER FOR`."""
+    while True:
+        at += 1 + (key_at(words, at) in ("NOT", "SQLSTATE")) + keys_at(words, at, "SQLSTATE", "VALUE")
+        if key_at(words, at) != ",":
+            return at
+        at += 1

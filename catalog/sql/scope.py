@@ -7,6 +7,7 @@ from functools import cached_property
 from sqlglot import exp
 
 from catalog.sql.context import Context
+from catalog.sql.dialects import TSQL
 from catalog.sql.relations import Name, Relation, Rest, shown
 from catalog.sql.values import Value
 
@@ -46,6 +47,8 @@ class Scope:
 
     def source(self, qualifier: Sequence[str], exact: str | None = None) -> Source | None:
         path = tuple(part.casefold() for part in qualifier)
+        if self.context.dialect in TSQL:  # `[@t].a`, of the table variable @t
+            path = tuple(part.removeprefix("@") for part in path)
         for scope in self.chain():
             self.context.budget.spend(len(scope.sources) // 16)
             found = [source for source in scope.sources if (source.alias,) == path]

@@ -1,5 +1,6 @@
 """Names that a statement gives in a roundabout way, written out."""
 
+from catalog.sql.dialects import POSTGRES
 from catalog.sql.lexer import Kind, Word, lex
 from catalog.sql.words import (
     Words,
@@ -52,6 +53,17 @@ def with_plain_names(words: Words, dialect: str) -> Words:
             kept += [each._replace(line=word.line) for each in name] or words[at:end]
             done = end
     return [*kept, *words[done:]] if done else words
+
+
+def with_global_temp_schema(words: Words, dialect: str) -> Words:
+    """Spark puts a GLOBAL TEMPORARY VIEW in the schema `global_temp`."""
+    at = 1 + 2 * keys_at(words, 1, "OR", "REPLACE")
+    if dialect in POSTGRES or (key_at(words, at), key_at(words, at + 2)) != ("GLOBAL", "VIEW"):
+        return words
+    at += 3 + 3 * keys_at(words, at + 3, "IF", "NOT", "EXISTS")
+    if key_at(words, at + 1) == ".":
+        return words
+    return [*words[:at], *phrase("global_temp .", words[0].line), *words[at:]]
 
 
 def _quoted(parts: list[Words], dialect: str) -> Words:

@@ -7,7 +7,7 @@ from catalog.sql.dialects import HIVE, MYSQL, TRINO, TSQL
 from catalog.sql.lexer import Kind, Word, lex
 from catalog.sql.limits import MAX_BODY_NESTING
 from catalog.sql.result import Problem
-from catalog.sql.routines import read_header, routine_keyword
+from catalog.sql.routines import handler_body, read_header, routine_keyword
 from catalog.sql.variables import Variables, embedded_queries, embedded_write, take_variables
 from catalog.sql.words import Words, find, key_at, keys_at, unquoted
 
@@ -67,6 +67,7 @@ class _Splitter:
         self.trigger_table: Words = ()
         self.package = ""  # the one being read
         self.packages: dict[str, Variables] = {}  # what each declares, for its body
+        self.shared = Variables()  # the same, as code outside the packages names them
 
     def run(self) -> None:
         at = 0
@@ -105,10 +106,13 @@ class _Splitter:
             return self._condition(at)
         if key == "FORALL":
             return find(words, {"INSERT", "UPDATE", "DELETE", "MERGE", "EXECUTE"}, at)
+        if key == "DECLARE" and keys_at(words, at + 2, "HANDLER", "FOR"):
+            return handler_body(words, at + 4)
         if key == "DECLARE" and self.dialect not in TSQL:
             self.declaring = self.dialect not in _NO_DECLARE_SECTION
             return at + 1 if self.declaring else self._declaration(at + 1)
         if keys_at(words, at, "<", "<") and keys_at(words, at + 3, ">", ">"):
+            self.variables = self.variables.within(unquoted(words[at + 2]).casefold())
             return at + 5
         if following == ":" and words[at].kind is Kind.WORD and words[at + 1].glued:
             return at + 2
@@ -190,15 +194,18 @@ class _Splitter:
         if following not in _LOOPS_AND_BRANCHES:
             self.blocks = max(0, self.blocks - 1)
             if self.routines and self.routines[-1][0] >= self.blocks:
-                if self.package and len(self.routines) == 1:
-                    self.packages[self.package], self.package = self.variables, ""
-                self.variables = self.routines.pop()[1]
+                inner, outer = self.variables, self.routines.pop()[1]
+                self.variables = replace(outer, loaded=outer.loaded | (inner.loaded & outer.names))
+                if self.package and not self.routines:
+                    self.shared = self.shared.seeing(inner.exported(self.package))
+                    self.variables = self.variables.seeing(self.shared)
+                    self.packages[self.package], self.package = inner, ""
                 self.declaring = bool(self.routines)
         tail = self.words[at : at + 4]  # END LOOP label ;
         return at + find(tail, ()) if len(tail) < 4 or any(word.key == ";" for word in tail) else at + 1
 
     def _end_batch(self) -> None:
-        self.variables, self.blocks, self.routines = Variables(), 0, []
+        self.variables, self.blocks, self.routines = self.shared, 0, []
         self.declaring, self.trigger_table, self.branches = False, (), 0
 
     def _routine(self, keyword: int) -> int:
@@ -210,6 +217,7 @@ class _Splitter:
         variables = variables.loading(header.row_names)
         if header.kind == "PACKAGE":
             self.package, variables = header.name, self.packages.get(header.name, variables)
+        variables = variables.within(header.name)
         if header.foreign:
             if header.kind != "FUNCTION":
                 message = "This procedure is not written in SQL, so what it reads and writes is unknown."

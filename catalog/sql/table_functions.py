@@ -61,7 +61,7 @@ def table_function(scope: Scope, node: exp.Expr) -> Source:
     if isinstance(call, exp.Unnest):
         return _unnest(scope, call, name, listed)
     if rows := items(node, "rows_from"):
-        values = [_unpacked(value_of(scope, _call(row)), _call(row)) for row in rows]
+        values = [value for row in rows for value in _row_values(scope, row)]
         values += [scope.context.merged(values)] if node.args.get("ordinality") else []
         return Source(name.casefold(), _one_column_each(scope, node, values, listed))
     function = function_name(call.expression if isinstance(call, exp.Dot) else call)
@@ -71,6 +71,15 @@ def table_function(scope: Scope, node: exp.Expr) -> Source:
         shaping = scope.context.merged((relation.shaping, _arguments(scope, call)))
         return Source(name.casefold(), Relation((*columns, *(() if listed else relation.items)), shaping))
     return _unpacking(scope, call, function, name, listed)
+
+
+def _row_values(scope: Scope, row: exp.Expr) -> list[Value]:
+    """The columns that one function of a ROWS FROM gives."""
+    call = _call(row)
+    if isinstance(call, exp.Unnest):
+        return [_unpacked(value_of(scope, array), array) for array in call.expressions]
+    usual = next((names for pattern, names in _OUTPUTS if pattern.fullmatch(function_name(call))), ())
+    return [_unpacked(value_of(scope, call), call)] * (len(row.alias_column_names or usual) or 1)
 
 
 def _arguments(scope: Scope, call: exp.Expr) -> Value:
@@ -106,6 +115,8 @@ def _unpacking(scope: Scope, call: exp.Expr, function: str, alias: str, listed: 
     names: tuple[str, ...] = tuple(defined) or next(usual_names, ())
     if isinstance(call, exp.Explode) and scope.context.dialect not in HIVE:
         names = _FLATTEN
+    if call.args.get("is_end_exclusive") and scope.context.dialect == "duckdb":
+        names = ("range",)  # sqlglot reads range() as generate_series()
     if function == "generator":
         return Source(alias.casefold(), Relation())
     if not names and _SINGLE_VALUED.fullmatch(function):

@@ -12,6 +12,8 @@ _BEFORE_A_VALUE = frozenset(
     | {"ON", "OR", "SELECT", "TABLE", "THEN", "VIEW", "WHEN", "WHERE", "HAVING", "UPDATE", "USING", "."}
     | {"INTERVAL", "OFFSET", "EXISTS", "TOP", "OVERWRITE"}
 )
+_QUOTED_PARAMETER = re.compile(r".%\(\w+\)[sd].")
+_BEFORE_A_TABLE = frozenset({"EXISTS", "FROM", "INTO", "JOIN", "TABLE", "UPDATE", "USING", "VIEW"})
 _BEFORE_A_NUMBER = frozenset({"BUCKET", "FIRST", "NEXT", "OF", "SAMPLE", "TOP"})
 _AFTER_A_NUMBER = frozenset({"FOLLOWING", "PERCENT", "PRECEDING", "ROW", "ROWS"})
 _TAKE_NUMBERS = frozenset(
@@ -28,10 +30,11 @@ class Templates:
     def marked(self, words: Words) -> list[Word]:
         """The words with markers for templates. `{% tags %}` stay for the caller to drop."""
         marked: list[Word] = []
-        for word in _with_sigils_joined(words):
+        words = _with_sigils_joined(words)
+        for at, word in enumerate(words):
             if word.kind is Kind.TEMPLATE:
                 word = word._replace(text=self._marker(word.text))
-            elif pattern := _INSIDE_QUOTES.get(word.kind):
+            elif (pattern := _INSIDE_QUOTES.get(word.kind)) and not _is_odd_column(words, at):
                 word = word._replace(text=pattern.sub(lambda match: self._marker(match.group()), word.text))
             marked.append(word)
         return marked
@@ -57,6 +60,17 @@ def has_marker(name: str) -> bool:
 
 def is_marker(name: str) -> bool:
     return _MARKER.fullmatch(name) is not None
+
+
+def _is_odd_column(words: Words, at: int) -> bool:
+    """A driver fills `%(a)s` with a value and never a name, so in quotes it is a column's real name."""
+    if words[at].kind is not Kind.QUOTED or not _QUOTED_PARAMETER.fullmatch(words[at].text):
+        return False
+    if key_at(words, at + 1) == ".":
+        return False
+    while key_at(words, at - 1) == ".":
+        at -= 2
+    return key_at(words, at - 1) not in _BEFORE_A_TABLE
 
 
 def _with_sigils_joined(words: Words) -> list[Word]:

@@ -1,6 +1,6 @@
 """Script variables. They are not columns, and `SELECT ... INTO` a variable makes no table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from catalog.sql.dialects import MYSQL, TSQL
 from catalog.sql.lexer import Word
@@ -18,9 +18,10 @@ _NAMING_SETTINGS = frozenset({"SEARCH_PATH", "SCHEMA", "CATALOG", "@@DATASET_ID"
 class Variables:
     names: frozenset[str] = frozenset()
     loaded: frozenset[str] = frozenset({"new", "old"})  # filled from a table; a trigger's rows always are
+    owners: frozenset[str] = frozenset()  # the routines, packages and labels that may qualify a variable
 
     def __post_init__(self) -> None:
-        if max(len(self.names), len(self.loaded)) > MAX_VARIABLES:
+        if max(len(self.names), len(self.loaded), len(self.owners)) > MAX_VARIABLES:
             raise TooComplex(f"it has more than {MAX_VARIABLES:,} variables")
 
     def plus(self, words: Words, loaded: bool) -> "Variables":
@@ -28,11 +29,26 @@ class Variables:
         bare = {unquoted(word).casefold() for word in words if not word.text.startswith("@")}
         if bare <= self.names and (not loaded or names <= self.loaded):
             return self
-        return Variables(self.names | bare, self.loaded | names if loaded else self.loaded)
+        return Variables(self.names | bare, self.loaded | names if loaded else self.loaded, self.owners)
 
     def loading(self, words: Words) -> "Variables":
         """Like `plus`, for variables that are only ever written with a prefix, such as `$x`."""
-        return Variables(self.names, self.plus(words, loaded=True).loaded)
+        return replace(self, loaded=self.plus(words, loaded=True).loaded)
+
+    def within(self, owner: str) -> "Variables":
+        return replace(self, owners=self.owners | {owner})
+
+    def exported(self, package: str) -> "Variables":
+        loaded = frozenset(f"{package}.{name}" for name in self.loaded & self.names)
+        return Variables(loaded=loaded, owners=frozenset({package}))
+
+    def seeing(self, other: "Variables") -> "Variables":
+        return Variables(self.names, self.loaded | other.loaded, self.owners | other.owners)
+
+    def named_at(self, words: Words, at: int) -> Words:
+        """The variable's own word, past the routine or package in `owner.name`."""
+        is_owned = key_at(words, at + 1) == "." and unquoted(words[at]).casefold() in self.owners
+        return words[at + 2 : at + 3] if is_owned else words[at : at + 1]
 
 
 def embedded_queries(words: Words) -> list[Words]:
@@ -96,7 +112,9 @@ def _after_assignment(words: Words, variables: Variables) -> Variables:
         return variables.plus(words[1:2], loaded=has_query)
     if not has_query or first in _STATEMENTS_WITH_VALUES - {"SET"}:
         return variables
-    return variables.loading(words[1 : find(words, {"="})] if first == "SET" else words[:1])
+    return variables.loading(
+        words[1 : find(words, {"="})] if first == "SET" else variables.named_at(words, 0)
+    )
 
 
 def _without_into(words: Words, variables: Variables, dialect: str) -> tuple[Variables, Words, bool]:
@@ -106,13 +124,15 @@ def _without_into(words: Words, variables: Variables, dialect: str) -> tuple[Var
     at = into + 1 + (key_at(words, into + 1) == "STRICT")
     if at >= len(words) or dialect in TSQL or words[at].key in ("OUTFILE", "DUMPFILE"):
         return variables, words, True
-    declared = unquoted(words[at]).casefold() in variables.names or words[at].key in ("NEW", ":")
+    declared = words[at].key in ("NEW", ":") or any(
+        unquoted(word).casefold() in variables.names for word in variables.named_at(words, at)
+    )
     if is_query and not declared and dialect not in _INTO_IS_A_VARIABLE:
         return variables, words, True
     names: list[Word] = []
     while at < len(words):
         at += words[at].key == ":"
-        names += words[at : at + 1]
+        names += variables.named_at(words, at)
         at = after_name(words, at)
         if key_at(words, at) != ",":
             break

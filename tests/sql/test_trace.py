@@ -197,3 +197,10 @@ def test_problems_and_logs_hold_no_literal_or_control_code(sql, caplog):
 @pytest.mark.parametrize("sql", ["", " ;; ", "-- nothing", "select * from a, b"])
 def test_nothing_written_is_nothing_reported(sql):
     assert trace(sql).to_dict() == {"tables": [], "columns": [], "problems": []}
+
+
+def test_a_quoted_column_named_like_a_parameter_keeps_its_edge():
+    result = trace('CREATE TABLE o AS SELECT "%(a)s", s."%(b)s" AS y FROM s', "postgres").to_dict()
+    edges = {(edge["source"], edge["target"]) for edge in result["columns"]}
+    assert edges == {("s.%(a)s", "o.%(a)s"), ("s.%(b)s", "o.y")}
+    assert not result["problems"]
