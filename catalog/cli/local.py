@@ -17,6 +17,7 @@ from catalog.cli.connection import Connection
 from catalog.cli.settings import Setting
 from catalog.ingest.rules import NameRules
 from catalog.model.access import Authentication, Caller, Role
+from catalog.model.collecting import collect_seldom
 from catalog.model.errors import CatalogError
 from catalog.store.embedded import EmbeddedError, EmbeddedServer, default_home, embedded_postgres
 
@@ -71,6 +72,7 @@ def in_process(app: Starlette | None) -> Iterator[Connection]:
     """Run the app on a thread of its own."""
     with ExitStack() as stack:
         app = app or configured_app(stack.enter_context(database_url()))
+        collect_seldom()
         portal = stack.enter_context(start_blocking_portal())
         lifespan = portal.wrap_async_context_manager(app.router.lifespan_context(app))
         lifespan.__enter__()

@@ -1,6 +1,5 @@
 """Prepares the database, then runs the app under uvicorn."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -23,13 +22,12 @@ from catalog.cli.policy import read_policy
 from catalog.cli.sending import send
 from catalog.cli.settings import Setting
 from catalog.cli.terminal import say, tell
+from catalog.model.collecting import collect_seldom
 from catalog.model.errors import CatalogError
 from catalog.model.times import now
 
 _DEMO_PREFIX = "demo_"
 _SHUTDOWN_SECONDS = 10
-# More than a batch of events keeps alive at once: a collection in the middle of one stalls every reader.
-_OBJECTS_BETWEEN_COLLECTIONS = 120_000
 
 
 def worker_app() -> Starlette:
@@ -45,9 +43,7 @@ def _worker(policy: Policy) -> Starlette:
     app = configured_app(os.environ[Setting.CATALOG_DATABASE_URL.name], policy)
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(parent,), daemon=True).start()
-    # Batches and big answers make many short-lived objects, and each collection would scan the schema too.
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     return app
 
 

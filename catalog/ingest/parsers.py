@@ -10,13 +10,14 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from catalog.ingest.clean import Cleaner
 from catalog.ingest.findings import Findings
 from catalog.ingest.logged import LoggedSql
 from catalog.ingest.schemas import Known, NamedTables
 from catalog.ingest.traced import PlacedSql
+from catalog.model.collecting import collect_seldom
 from catalog.model.errors import InvalidRecord
 from catalog.model.statements import Sql
 
@@ -98,6 +99,11 @@ class Parsers:
         self._size = min(_cores(), _MAX_PROCESSES) if may_use_processes else 1
         self._processes: list[ProcessPoolExecutor] = []
         self._characters = 0
+        self._of_this_round: dict[tuple[object, int, bool, Known], Any] = {}
+
+    @property
+    def has_processes(self) -> bool:
+        return bool(self._processes)
 
     def expect(self, characters: int, *, is_more_waiting: bool) -> None:
         """Call this before each round."""
@@ -115,13 +121,17 @@ class Parsers:
     async def trace(self, requests: Sequence[Request]) -> list[Findings]:
         return await self._each(_Parser.trace, requests)
 
-    def end_round(self) -> None:
-        self._here.forget_oldest()
+    def parse_ahead(self, requests: Sequence[Request]) -> None:
+        """Keep the processes busy with the next round while this one is stored."""
         try:
-            for process in self._processes:
-                process.submit(_forget_in_process)
+            for process, share in zip(self._processes, self._shares(requests), strict=True):
+                process.submit(_parse_ahead_in_process, share)
         except BrokenProcessPool:
             self.rest()
+
+    def end_round(self) -> None:
+        self._of_this_round.clear()
+        self._here.forget_oldest()
 
     def rest(self) -> None:
         """Give the processes' memory back."""
@@ -130,6 +140,13 @@ class Parsers:
         self._processes, self._characters = [], 0
 
     async def _each(self, step: _Step[T], requests: Sequence[Request]) -> list[T]:
+        keys = [(step, each.statement_id, each.in_event, each.known) for each in requests]
+        new = {key: each for key, each in zip(keys, requests, strict=True) if key not in self._of_this_round}
+        if new:
+            self._of_this_round.update(zip(new, await self._work(step, list(new.values())), strict=True))
+        return [self._of_this_round[key] for key in keys]
+
+    async def _work(self, step: _Step[T], requests: Sequence[Request]) -> list[T]:
         if self._processes:
             try:
                 return await self._in_processes(step, requests)
@@ -139,10 +156,12 @@ class Parsers:
                 self.rest()
         return await asyncio.to_thread(self._here.each, step, requests)
 
+    def _shares(self, requests: Sequence[Request]) -> list[list[Request]]:
+        count = len(self._processes)
+        return [[each for each in requests if each.statement_id % count == n] for n in range(count)]
+
     async def _in_processes(self, step: _Step[T], requests: Sequence[Request]) -> list[T]:
-        shares: list[list[Request]] = [[] for _ in self._processes]
-        for request in requests:
-            shares[request.statement_id % len(shares)].append(request)
+        shares = self._shares(requests)
         started = [
             process.submit(_each_in_process, step, share)
             for process, share in zip(self._processes, shares, strict=True)
@@ -162,6 +181,7 @@ def _start_process(cleaner: Cleaner) -> None:
     # Ctrl-C reaches the whole process group. The parent decides what follows.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    collect_seldom()
     _of_this_process.append(_Parser(cleaner))
 
 
@@ -175,5 +195,6 @@ def _each_in_process(step: _Step[T], requests: Sequence[Request]) -> list[T]:
     return _of_this_process[0].each(step, requests)
 
 
-def _forget_in_process() -> None:
+def _parse_ahead_in_process(requests: Sequence[Request]) -> None:
     _of_this_process[0].forget_oldest()
+    _of_this_process[0].each(_Parser.name, requests)

@@ -48,6 +48,13 @@ class _Job:
     problems: list[str] = field(default_factory=list)
     timeline: Timeline | None = None
 
+    @property
+    def request(self) -> Request:
+        return Request(self.row.statement_id, self.speaker.file is None, self.sql)
+
+
+_Wanted = tuple[_Job, datetime, Request]
+
 
 class Tracer:
     def __init__(self, database: Database, cleaner: Cleaner, *, may_use_processes: bool = False) -> None:
@@ -74,6 +81,10 @@ class Tracer:
             characters = sum(len(job.sql.text) for job in jobs)
             self._parsers.expect(characters, is_more_waiting=len(queued) == TASKS_AT_ONCE)
             await self._work_out(connection, jobs)
+            if self._parsers.has_processes:
+                following = {*await tasks.waiting(connection, TaskKind.TRACE, 2 * TASKS_AT_ONCE)} - {*queued}
+                ahead = await _load(connection, following) if following else []
+                self._parsers.parse_ahead([job.request for job in ahead])
         try:
             async with self._database.write() as connection:
                 ids = {task.subject_id for task in queued}
@@ -88,15 +99,26 @@ class Tracer:
             await self._apply(connection, queued)
             self._parsers.end_round()
 
-    async def _work_out(self, connection: Connection, jobs: Sequence[_Job]) -> None:
-        requests = [Request(job.row.statement_id, job.speaker.file is None, job.sql) for job in jobs]
+    async def _work_out(self, connection: Connection, jobs: Sequence[_Job]) -> list[_Wanted]:
+        wanted = await self._wanted(connection, jobs)
+        traced = await self._parsers.trace([request for _, _, request in wanted])
+        for (job, at, _), findings in zip(wanted, traced, strict=True):
+            if at == job.row.at:
+                job.findings = findings
+            else:
+                job.later.append((at, findings))
+        return wanted
+
+    async def _wanted(self, connection: Connection, jobs: Sequence[_Job]) -> list[_Wanted]:
+        """Each time at which each job must be traced, with the schemas of that time."""
+        requests = [job.request for job in jobs]
         named = await self._parsers.name(requests)
         schemas = await tasks.schema_versions(
             connection, {name_id for tables in named for name_id in tables.name_ids.values()}
         )
         logged = {job.row.scope_id: tables for job, tables in zip(jobs, named, strict=True) if job.sql.logged}
         ran = await timelines(connection, logged, schemas)
-        wanted: list[tuple[_Job, datetime, Request]] = []
+        wanted: list[_Wanted] = []
         for job, request, tables in zip(jobs, requests, named, strict=True):
             job.name_ids = tables.name_ids.values()
             job.timeline = ran.get(job.row.scope_id)
@@ -106,16 +128,24 @@ class Tracer:
             wanted += [
                 (job, at, request._replace(known=tables.known_at(at, schemas))) for at in (job.row.at, *later)
             ]
-        traced = await self._parsers.trace([request for _, _, request in wanted])
-        for (job, at, _), findings in zip(wanted, traced, strict=True):
-            if at == job.row.at:
-                job.findings = findings
-            else:
-                job.later.append((at, findings))
+        return wanted
+
+    async def _unqueue_settled(self, connection: Connection, traced: Sequence[_Wanted]) -> None:
+        """A file that defines a table has just been queued again as its reader, mostly for nothing."""
+        files = [each for each in traced if not each[2].in_event]
+        if not files:
+            return
+        jobs = list({id(job): job for job, _, _ in files}.values())
+        before, after = (
+            {(job.row.scope_id, job.row.id, at, request.known) for job, at, request in side}
+            for side in (files, await self._wanted(connection, jobs))
+        )
+        settled = {job.row.scope_id for job in jobs} - {scope_id for scope_id, *_ in before ^ after}
+        await tasks.finish(connection, TaskKind.TRACE, list(map(Task, settled)))
 
     async def _apply(self, connection: Connection, queued: Sequence[Task]) -> Receipt:
         jobs = await _load(connection, queued)
-        await self._work_out(connection, jobs)
+        traced = await self._work_out(connection, jobs)
         write = Write(connection, hops=max(task.hops for task in queued))
         sightings = Sightings(write)
         files: dict[int, FileHistory] = {}
@@ -144,6 +174,7 @@ class Tracer:
         await tasks.finish(connection, TaskKind.TRACE, queued)
         await sightings.save()
         await refold(write)
+        await self._unqueue_settled(connection, traced)
         return write.receipt()
 
 

@@ -44,5 +44,6 @@ def test_a_lost_process_loses_no_result():
     assert [lineage.flows[0].masking for each in by_processes for _, lineage in each.lineages()] == [True] * 4
     lost, _ = multiprocessing.active_children()
     lost.kill()
+    pool.end_round()
     assert asyncio.run(pool.trace(requests)) == by_processes
     wait_until(lambda: not multiprocessing.active_children())
