@@ -18,7 +18,6 @@ from benchmarks.warehouse import LAYERS, Table, Warehouse
 from catalog.store.embedded import EmbeddedServer, embedded_postgres
 
 PROJECT = "generated"
-ROUNDS = 3
 SMALL, LARGE = 200, 2000
 
 _TRACED = "SELECT count(*) FROM dataset_states WHERE lineage_status = 'TRACED' AND valid_to IS NULL"
@@ -97,6 +96,11 @@ def _node(table: Table) -> dict[str, Any]:
 def write_manifest(folder: Path, models: int) -> int:
     """With no catalog.json, so every model's columns are learned by tracing. Returns how many models."""
     tables = Warehouse(round(models / (1 - LAYERS["raw"])), 1).tables
+    earlier: set[Table] = set()
+    for table in tables:
+        # dbt allows no cycle.
+        table.inputs = [each for each in table.inputs if each in earlier]
+        earlier.add(table)
     metadata = {
         "dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json",
         "generated_at": "2026-01-10T00:00:00Z",
@@ -143,25 +147,26 @@ def _on_one_core(postgres: EmbeddedServer, folder: Path, models: int) -> Timing:
 
 
 @click.command()
-def main() -> None:
+@click.option("--rounds", default=1, type=click.IntRange(1), help="Times are medians of this many.")
+def main(rounds: int) -> None:
     """Ingest two generated projects, and print a Markdown table."""
     with TemporaryDirectory() as home, embedded_postgres(Path(home, "catalog")) as postgres:
         few, many = (
             (Path(home, str(size)), write_manifest(Path(home, str(size)), size)) for size in (SMALL, LARGE)
         )
-        rounds = [
+        runs = [
             (_measure(postgres, *few), _measure(postgres, *many), _on_one_core(postgres, *many))
-            for _ in range(ROUNDS)
+            for _ in range(rounds)
         ]
-    small, large, alone = (median(timing.new for timing in side) for side in zip(*rounds, strict=True))
-    unchanged = median(timings[1].unchanged for timings in rounds)
-    again = sum(timing.traced_again for timings in rounds for timing in timings)
+    small, large, alone = (median(timing.new for timing in side) for side in zip(*runs, strict=True))
+    unchanged = median(timings[1].unchanged for timings in runs)
+    again = sum(timing.traced_again for timings in runs for timing in timings)
     work = f"{many[1]:,} models"
     rows = (
         Row(work, f"{large:.1f} s", f"{few[1]:,} models: {small:.1f} s", large / small, at_most=12),
         Row(work, f"{large:.1f} s", f"on one core: {alone:.1f} s", large / alone),
         Row(f"{work}, unchanged", f"{unchanged:.1f} s", f"new: {large:.1f} s", unchanged / large),
-        Row("Unchanged ingests that traced any SQL", f"of {3 * ROUNDS}", "", again, "", at_most=0),
+        Row("Unchanged ingests that traced any SQL", f"of {3 * rounds}", "", again, "", at_most=0),
     )
     print(HEADER, *(row.markdown for row in rows), sep="\n")
 

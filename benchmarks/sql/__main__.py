@@ -18,7 +18,6 @@ from benchmarks.sql.parsers import PARSERS
 from benchmarks.sql.tpcds import tpcds_cases
 
 OURS = "lineage-catalog"
-ROUNDS = 3
 
 Case = dict[str, Any]
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -80,7 +79,8 @@ def _row(parser: Parser, cases: list[Case], queries: list[Case], ours: list[Case
 @click.command()
 @click.option("--peers-python", type=_FILE, required=True, help="A Python that has the other parsers.")
 @click.option("--cases", "file", type=_FILE, default=ROOT.parent / "shared/cases/sql-lineage.jsonl")
-def main(peers_python: Path, file: Path) -> None:
+@click.option("--rounds", default=1, type=click.IntRange(1), help="Times are medians of this many.")
+def main(peers_python: Path, file: Path, rounds: int) -> None:
     """Run each parser on the cases and on TPC-DS, and print a Markdown table."""
     cases = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
     queries = tpcds_cases(peers_python)
@@ -91,8 +91,8 @@ def main(peers_python: Path, file: Path) -> None:
         ]
         ours = parsers[0].run(queries)[1]
         rows = [_row(parser, cases, queries, ours) for parser in parsers]
-        rounds = [[(each.run(cases)[0], each.run(queries)[0]) for each in parsers] for _ in range(ROUNDS)]
-    times = [[median(kind) for kind in zip(*own, strict=True)] for own in zip(*rounds, strict=True)]
+        runs = [[(each.run(cases)[0], each.run(queries)[0]) for each in parsers] for _ in range(rounds)]
+    times = [[median(kind) for kind in zip(*own, strict=True)] for own in zip(*runs, strict=True)]
     print(
         "| Parser | Cases right | Wrong column edges in them | TPC-DS queries with our source columns "
         "| Time for the cases | Time for TPC-DS |\n| --- | --- | --- | --- | --- | --- |"
