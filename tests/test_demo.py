@@ -41,7 +41,7 @@ def test_the_demo_loads_cleanly_and_shows_what_its_page_promises(catalog):
     today = now().date()
     receipt = catalog.submit(*demo_items(today))
     assert (receipt.rejections, receipt.notices) == ([], [])
-    assert (receipt.added["datasets"], receipt.added["runs"]) == (39, receipt.added["events"] / 2)
+    assert (receipt.added["datasets"], receipt.added["runs"]) == (42, receipt.added["events"] / 2)
     assert not catalog.submit(*demo_items(today)).changed
     assert catalog.rebuild() == 0
 
@@ -56,6 +56,8 @@ def test_the_demo_loads_cleanly_and_shows_what_its_page_promises(catalog):
           customers: dataset(ref: "raw.customers") { schemaHistory { nodes { changes { kind column } } } }
           job(ref: "load_settlements") { runs { nodes { state } } }
           unowned: datasets(filter: {hasOwner: false}) { nodes { name } }
+          email_readers: column(ref: "staging.customers.email") { readers { nodes { user } } }
+          tenure: column(ref: "dim_customers.customer_tenure") { upstream(depth: 2) { nodes { name } } }
           search(query: "daly sales") { nodes { name } }
         }""",
         then=company.midnight(today, 14).isoformat(),
@@ -64,11 +66,16 @@ def test_the_demo_loads_cleanly_and_shows_what_its_page_promises(catalog):
     assert set(nodes(data["then"]["upstream"])) == {"amount", "discount", "refunded", "value_cents"}
     assert data["email"]["lineage"]["edges"] == [{"masking": True}]
     assert data["lake"]["urn"] == f"{WAREHOUSE}raw.page_views"
-    assert (
-        data["overview"]["upstream"]["gaps"]
-        == data["unowned"]["nodes"]
-        == [{"name": "dwh.marts.sales_targets"}]
-    )
+    assert data["overview"]["upstream"]["gaps"] == [{"name": "dwh.marts.sales_targets"}]
+    assert nodes(data["unowned"]) == ["dwh.marts.sales_targets", "dwh.scratch.tickets_backup"]
+    assert set(nodes(data["email_readers"]["readers"], "user")) == {"marketing_analyst"}
+    assert nodes(data["tenure"]["upstream"]) == ["customer_tenure", "tenure"]
+    assert {("REMOVED", "tenure"), ("ADDED", "tenure_days")} in [
+        {(change["kind"], change["column"]) for change in changes}
+        for changes in nodes(data["customers"]["schemaHistory"], "changes")
+    ]
+    nulls = catalog.sql("SELECT value FROM measurements WHERE column_name = 'customer_tenure' ORDER BY at")
+    assert [row[0] > 21_000 for row in nulls] == [False] * 18 + [True] * 4
     assert [{"kind": "ADDED", "column": "loyalty_tier"}] in nodes(
         data["customers"]["schemaHistory"], "changes"
     )

@@ -1,13 +1,15 @@
-"""A small coffee roaster's data platform, read like anyone's: inventories, SQL files and run events."""
+"""A small coffee roaster's data platform, read like anyone's: inventories, SQL, runs and queries."""
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from catalog.demo import company, nights
+from catalog.demo import company, mornings, nights
 from catalog.model.names import DocumentName
 from catalog.model.records import Item
 from catalog.model.times import now
-from catalog.sources import sql_files
+from catalog.sources import query_logs, sql_files
 from catalog.sources.documents import Documents
 from catalog.sources.input_file import InputFile
 from catalog.sources.inventory import files as inventory_files
@@ -32,9 +34,13 @@ def demo_items(today: date) -> Iterator[Item]:
     yield from sql_files.read(_file(_FCT_ORDERS, edited))
     for number, event in enumerate(nights.events(today), 1):
         yield from read_event(event, f"demo event {number}", company.ORIGIN)
+    with TemporaryDirectory() as folder:
+        log = Path(folder, "queries.csv")
+        mornings.write_log(log, today)
+        yield from query_logs.read(_file(log.name, None, log))
 
 
-def _file(path: str, at: datetime, stored_as: str | None = None) -> InputFile:
+def _file(path: str, at: datetime | None, stored_as: str | Path | None = None) -> InputFile:
     options = Options(where=company.WAREHOUSE, at=at, dialect="postgres")
     document = DocumentName(company.ORIGIN, path)
     return InputFile(

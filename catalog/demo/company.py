@@ -19,7 +19,9 @@ FIRST_NIGHT = 21
 VOUCHERS_RETIRED = 12
 LOYALTY_TIER_ADDED = 8
 SETTLEMENTS_FAILED = 5
+TENURE_RENAMED = 3
 COUNTRIES_MISSING = 2
+SETTLEMENTS_LAST_LOADED = 2
 
 
 class Column(msgspec.Struct, frozen=True):
@@ -41,6 +43,7 @@ class Job(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     owner: str | None = None
     sql: str | None = None
     weekly: bool = False
+    extra_minutes: int = 0
     rows: int | None = None
     growth: int | None = None
     unique: str | None = None

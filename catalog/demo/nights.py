@@ -3,7 +3,7 @@
 Each night ends at midnight UTC, so the last one is over, and the same, at any hour of today.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from random import Random
@@ -29,15 +29,23 @@ def events(today: date) -> Iterator[Json]:
     datasets, jobs = company.datasets(), company.jobs()
     for days_ago in range(company.FIRST_NIGHT, -1, -1):
         end = company.midnight(today, days_ago)
-        for slots_left, job in zip(range(len(jobs) - 1, -1, -1), jobs, strict=True):
-            run = _Run(_as_it_was(job, days_ago), datasets, days_ago, end - slots_left * SLOT)
+        clock = end - sum(map(_slot, jobs), timedelta())
+        for job in jobs:
+            clock += _slot(job)
+            run = _Run(_as_it_was(job, days_ago), datasets, days_ago, clock)
             if run.is_due:
                 yield from run.events()
+
+
+def _slot(job: Job) -> timedelta:
+    return SLOT + timedelta(minutes=job.extra_minutes)
 
 
 def _as_it_was(job: Job, days_ago: int) -> Job:
     if job.name == "build_fct_orders" and days_ago >= company.VOUCHERS_RETIRED:
         return replace(job, reads=(*job.reads, "dwh.raw.vouchers"), sql=company.RETIRED_SQL)
+    if "customer_tenure" in job.nulls and days_ago <= company.TENURE_RENAMED:
+        job = replace(job, nulls=job.nulls | {"customer_tenure": 0.45})
     if "country" in job.nulls and days_ago == company.COUNTRIES_MISSING:
         return replace(job, nulls=job.nulls | {"country": 0.18})
     return job
@@ -58,6 +66,8 @@ class _Run:
     def is_due(self) -> bool:
         if self.job.name == "load_vouchers":
             return self.days_ago >= company.VOUCHERS_RETIRED
+        if self.job.name == "load_settlements":
+            return self.days_ago >= company.SETTLEMENTS_LAST_LOADED
         return not self.job.weekly or self.day.weekday() == SUNDAY
 
     @property
@@ -70,7 +80,8 @@ class _Run:
 
     def events(self) -> Iterator[Json]:
         random = Random(f"{self.job.name} {self.day}")
-        start = self._event("START", self.end - timedelta(seconds=random.randint(70, 330)))
+        duration = timedelta(minutes=self.job.extra_minutes, seconds=random.randint(70, 330))
+        start = self._event("START", self.end - duration)
         start["job"]["facets"] = self._job_facets()
         start["run"]["facets"] = {"airflowDagRun": {"dagRun": {"run_type": "scheduled"}}}
         yield start
@@ -107,13 +118,14 @@ class _Run:
 
     def _inputs(self) -> list[Json]:
         if source := self.source:
-            return [self._name(source.name) | {"facets": {"schema": _schema(source)}}]
+            return [self._name(source.name) | {"facets": {"schema": _schema(source.columns)}}]
         return [self._name(name) for name in self.job.reads]
 
     def _output(self, random: Random) -> Json:
         output, facets = self._name(self.job.writes), {}
         if source := self.source:
-            facets = {"schema": _schema(source), "columnLineage": self._copied(source)}
+            written = [replace(column, name=self._written_as(column)) for column in source.columns]
+            facets = {"schema": _schema(written), "columnLineage": self._copied(source)}
         if self.job.name == "sink_page_views":
             # The sink knows the folder, and says which table lies over it.
             facets["symlinks"] = {"identifiers": [output | {"type": "TABLE"}]}
@@ -124,10 +136,16 @@ class _Run:
         statistics = {"outputStatistics": {"rowCount": rows, "size": rows * 96}}
         return output | {"facets": facets | self._quality(rows, random), "outputFacets": statistics}
 
+    def _written_as(self, column: Column) -> str:
+        is_renamed = column.name == "tenure" and self.days_ago <= company.TENURE_RENAMED
+        return "tenure_days" if is_renamed else column.name
+
     def _copied(self, source: Dataset) -> Json:
         copy = {"transformations": [{"type": "DIRECT", "subtype": "IDENTITY", "masking": False}]}
         fields = {
-            column.name: {"inputFields": [self._name(source.name) | {"field": column.name} | copy]}
+            self._written_as(column): {
+                "inputFields": [self._name(source.name) | {"field": column.name} | copy]
+            }
             for column in source.columns
         }
         return {"fields": fields}
@@ -139,7 +157,8 @@ class _Run:
 
     def _quality(self, rows: int, random: Random) -> Json:
         nulls = {
-            column: round(rows * share * random.uniform(0.9, 1.1)) for column, share in self.job.nulls.items()
+            column: round(rows * (share + min(share / 10, 0.004) * random.uniform(-1, 1)))
+            for column, share in self.job.nulls.items()
         }
         columns = {column: {"nullCount": count} for column, count in nulls.items()}
         checks = (
@@ -154,5 +173,5 @@ class _Run:
         }
 
 
-def _schema(dataset: Dataset) -> Json:
-    return {"fields": [{"name": column.name, "type": column.type} for column in dataset.columns]}
+def _schema(columns: Iterable[Column]) -> Json:
+    return {"fields": [{"name": column.name, "type": column.type} for column in columns]}

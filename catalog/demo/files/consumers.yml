@@ -9,6 +9,7 @@ datasets:
     owner: finance
     tags: [certified]
     description: Revenue against target, on the screen in the roastery.
+    properties: {service_level.fresh_within: 30h}
     columns:
       - {name: Day, type: date, upstream: [dwh.marts.daily_sales.order_date]}
       - {name: Country, type: text, upstream: [dwh.marts.daily_sales.country]}
@@ -38,6 +39,7 @@ datasets:
     description: Valuable customers who are likely to leave.
     columns:
       - {name: Lifetime value, type: number, upstream: [dwh.marts.customer_value.lifetime_value]}
+      - {name: Tenure, type: number, upstream: [dwh.marts.dim_customers.customer_tenure]}
       - {name: Churn risk, type: number, upstream: [dwh.ml.churn_scores.churn_probability]}
 
   - namespace: bi://dashboards.example.com

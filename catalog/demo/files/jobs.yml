@@ -1,6 +1,7 @@
 # The nightly schedule, in order. A job that reads a source copies its columns; one with `sql` runs that file.
 # `rows` is an ordinary weekday's output or, with `growth` a day, the size of a table that is written whole.
 # `unique` names a column that is checked; `nulls` gives the share of a column that is empty.
+# A job takes a few minutes, and `extra_minutes` more.
 - {name: load_orders, reads: [shop/orders], writes: dwh.raw.orders, rows: 1240, unique: id}
 - {name: load_order_items, reads: [shop/order_items], writes: dwh.raw.order_items, rows: 2870}
 - name: load_customers
@@ -22,7 +23,7 @@
   rows: 48200
   growth: 85
   unique: customer_id
-  nulls: {country: 0.002}
+  nulls: {country: 0.002, customer_tenure: 0.002}
 - name: build_fct_orders
   sql: sql/marts/fct_orders.sql
   reads: [dwh.staging.orders, dwh.staging.order_items, dwh.staging.refunds]
@@ -30,6 +31,7 @@
   rows: 412000
   growth: 1190
   unique: order_id
+  extra_minutes: 30
 - name: build_daily_sales
   sql: sql/marts/daily_sales.sql
   reads: [dwh.marts.fct_orders, dwh.marts.dim_customers]
@@ -49,6 +51,12 @@
   writes: dwh.marts.customer_value
   rows: 41700
   growth: 70
+- name: build_customer_spend
+  sql: sql/marts/customer_spend.sql
+  reads: [dwh.marts.fct_orders]
+  writes: dwh.marts.customer_spend
+  rows: 41700
+  growth: 70
 - name: build_web_sessions
   sql: sql/marts/web_sessions.sql
   reads: [dwh.staging.page_views]
@@ -58,7 +66,7 @@
   nulls: {customer_id: 0.62}
 - name: build_support_load
   sql: sql/marts/support_load.sql
-  reads: [dwh.staging.tickets]
+  reads: [dwh.staging.tickets, dwh.staging.orders]
   writes: dwh.marts.support_load
   rows: 3100
   growth: 6

@@ -40,6 +40,7 @@ datasets:
       - {name: full_name, type: text, tags: [pii]}
       - {name: phone, type: text, tags: [pii]}
       - {name: country, type: text}
+      - {name: tenure, type: integer, description: Days since their first order.}
       - {name: newsletter, type: boolean, description: Whether they agreed to marketing mail.}
       - {name: created_at, type: timestamp}
 

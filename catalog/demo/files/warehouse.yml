@@ -1,10 +1,18 @@
 # What people know about the warehouse. Its columns and lineage come from the SQL and the runs.
 namespace: postgres://warehouse.example.com:5432
 datasets:
-  - {name: dwh.raw.orders, kind: table, owner: data-platform, description: Orders as the shop exported them.}
+  - name: dwh.raw.orders
+    kind: table
+    owner: data-platform
+    description: Orders as the shop exported them.
+    properties: {freshness.warn_after: 30h, freshness.error_after: 2d}
   - {name: dwh.raw.order_items, kind: table, owner: data-platform, description: Order lines as exported.}
   - {name: dwh.raw.products, kind: table, owner: data-platform, description: Products as exported.}
-  - {name: dwh.raw.settlements, kind: table, owner: data-platform, tags: [financial]}
+  - name: dwh.raw.settlements
+    kind: table
+    owner: data-platform
+    tags: [financial]
+    properties: {freshness.warn_after: 30h, freshness.error_after: 4d}
   - {name: dwh.raw.vouchers, kind: table, owner: finance, deprecated: true, description: Being phased out.}
   - name: dwh.raw.customers
     kind: table
@@ -60,6 +68,7 @@ datasets:
     tags: [certified, financial]
     terms: [Revenue]
     description: Orders and revenue for each day and country.
+    properties: {freshness.warn_after: 30h, freshness.error_after: 2d}
     columns:
       - {name: net_revenue, terms: [Net Revenue]}
   - name: dwh.marts.product_margins
@@ -72,6 +81,7 @@ datasets:
     description: What each customer has spent, and when they last ordered.
     columns:
       - {name: lifetime_value, terms: [Lifetime Value]}
+  - {name: dwh.marts.customer_spend, owner: finance, description: What each customer has paid us.}
   - name: dwh.marts.web_sessions
     owner: marketing
     terms: [Session]
@@ -86,6 +96,18 @@ datasets:
       - {name: month, type: date}
       - {name: country, type: text}
       - {name: target_revenue, type: numeric}
+
+  - name: dwh.scratch.tickets_backup
+    description: Made before a change of helpdesk, and never cleared away.
+    columns:
+      - {name: requester_email, tags: [pii]}
+  - name: dwh.scratch.fair_stands
+    kind: table
+    owner: marketing
+    description: Stands booked at coffee fairs, typed in once.
+    columns:
+      - {name: fair, type: text}
+      - {name: cost, type: numeric}
 
   - name: dwh.ml.customer_features
     kind: feature_set

@@ -4,6 +4,7 @@ SELECT
     LOWER(TRIM(c.email)) AS email,
     c.full_name,
     UPPER(c.country) AS country,
+    c.tenure AS customer_tenure,
     c.newsletter,
     c.created_at AS signed_up_at
 FROM raw.customers c;
