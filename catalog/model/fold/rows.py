@@ -128,6 +128,54 @@ class Assignment(NamedTuple):
     sort_key: str = ""
 
 
+class InferredAssignment(NamedTuple):
+    """A row of `assignments` that classification or tag flow wrote."""
+
+    holder_id: int
+    subject_id: int
+    subject_kind: str
+    label_id: int
+    label_kind: str
+    value: str | None
+    authority: int
+    origin: str
+    valid_from: datetime
+    valid_to: datetime | None
+    sort_key: str
+    inherited_from: int | None
+    reason: str
+
+
+class FlowStop(NamedTuple):
+    dataset_id: int
+    column_id: int | None
+    stopped_id: int
+    valid_from: datetime
+    valid_to: datetime | None
+
+
+class Holding(NamedTuple):
+    """A column holds labelled data. The label shows while both of the two periods last.
+
+    They are kept apart because a copy outlasts its source's data, but not the label on that data.
+    """
+
+    dataset_id: int
+    column_id: int
+    label_id: int
+    value: str
+    labelled_from: datetime
+    labelled_to: datetime
+    held_from: datetime
+    held_to: datetime
+    # Grows with each step from `origin_id`, so that no cycle can vouch for itself.
+    distance: int
+    origin_id: int
+    source_id: int | None
+    # Empty where someone stated the label.
+    reason: str
+
+
 class JobState(NamedTuple):
     job_id: int
     description: str | None

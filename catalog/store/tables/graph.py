@@ -191,6 +191,41 @@ class AssignmentRow(Interval, table=True):
     origin: str = text()
     # That of the dataset, so that a label's datasets are read in order. Empty for a job.
     sort_key: str = sortable()
+    # The column one step upstream, where the label flowed from there.
+    inherited_from: int | None = big()
+    # Set on the rows that classification and tag flow write, and on no row of the fold.
+    reason: str | None = text()
+
+
+class FlowStopRow(Interval, table=True):
+    """A person took a label off a column, or struck out an edge."""
+
+    __tablename__ = "flow_stops"
+    dataset_id: int = key()
+    digest: int = key()
+    # Null where every edge from a dataset is struck out.
+    column_id: int | None = big()
+    # The label, the source column or the source dataset.
+    stopped_id: int = big()
+
+
+class HoldingRow(SQLModel, table=True):
+    """What tag flow remembers: see `rows.Holding`."""
+
+    __tablename__ = "holdings"
+    dataset_id: int = key()
+    digest: int = key()
+    column_id: int = big(index=True)
+    label_id: int = big()
+    value: str = text()
+    labelled_from: datetime = time()
+    labelled_to: datetime = time()
+    held_from: datetime = time()
+    held_to: datetime = time()
+    distance: int = big()
+    origin_id: int = big()
+    source_id: int | None = big()
+    reason: str = text()
 
 
 class JobStateRow(Interval, table=True):

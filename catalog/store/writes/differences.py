@@ -22,6 +22,9 @@ TABLES: dict[type, str] = {
     rows.ColumnEdge: "column_edges",
     rows.ColumnClaim: "column_claims",
     rows.Assignment: "assignments",
+    rows.InferredAssignment: "assignments",
+    rows.FlowStop: "flow_stops",
+    rows.Holding: "holdings",
     rows.JobState: "job_states",
     rows.JobLink: "job_links",
     rows.LabelState: "label_states",
@@ -30,6 +33,11 @@ TABLES: dict[type, str] = {
     rows.PrefixLink: "prefix_links",
     rows.PrefixRule: "prefix_aliases",
     rows.RunDataset: "run_datasets",
+}
+# Where two kinds share a table, what tells each one's rows.
+_SHARES: dict[type, str] = {
+    rows.Assignment: " AND reason IS NULL",
+    rows.InferredAssignment: " AND reason IS NOT NULL",
 }
 
 
@@ -46,10 +54,14 @@ def _columns(kind: type[Row]) -> str:
     return ", ".join(f'"{name}"' for name in kind._fields)
 
 
+def _owned(kind: type[Row]) -> str:
+    return f"{TABLES[kind]} WHERE {kind._fields[0]} = ANY($1){_SHARES.get(kind, '')}"
+
+
 async def stored_rows(connection: Connection, kind: type[Row], owner_ids: Collection[int]) -> list[Row]:
     if not owner_ids:
         return []
-    query = f"SELECT {_columns(kind)} FROM {TABLES[kind]} WHERE {kind._fields[0]} = ANY($1)"
+    query = f"SELECT {_columns(kind)} FROM {_owned(kind)}"
     return [kind._make(record) for record in await connection.fetch(query, list(owner_ids))]
 
 
@@ -61,9 +73,7 @@ async def replace_rows(
         return Difference()
     table, owner = TABLES[kind], kind._fields[0]
     by_key = {(row[0], row_digest(row)): row for row in wanted}
-    stored = await connection.fetch(
-        f"SELECT {owner}, digest FROM {table} WHERE {owner} = ANY($1)", list(owner_ids)
-    )
+    stored = await connection.fetch(f"SELECT {owner}, digest FROM {_owned(kind)}", list(owner_ids))
     stale = [key for record in stored if by_key.pop(key := (record[0], record[1]), None) is None]
     removed = []
     if stale:
