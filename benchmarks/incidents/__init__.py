@@ -1,0 +1,1 @@
+"""Seeded data incidents with one known cause, to measure `rootCause` by."""
