@@ -11,6 +11,8 @@ from catalog.sources.openlineage.runs import PRODUCER_SAYS
 WRITER_MUTATIONS = frozenset(
     {
         "annotate",
+        "addChecks",
+        "addMeasurements",
         "addLineage",
         "removeLineage",
         "putDatasets",
