@@ -78,6 +78,7 @@ class Cleaner:
     def __init__(self, rules: NameRules, masking_functions: Collection[str] = ()) -> None:
         self._rules = rules
         self.masking_functions = masking_functions
+        self.classifier = rules.classifier
 
     def record(self, record: Record) -> Record:
         symlinks = [

@@ -108,6 +108,7 @@ async def _write_lineage(write: Write, dataset_ids: set[int], folded: Sequence[F
     write.announce("dataset", edges, column_edges)
     write.count(claims)
     write.count(column_claims)
+    write.to_tag.update(row.target_dataset_id for row in column_claims.both() if row.direct)
     return await update_mentions(write, edges, column_claims)
 
 
@@ -162,15 +163,19 @@ async def _write_datasets(write: Write, ids: set[int], folded: Sequence[FoldedDa
     assignments = await replace_rows(
         connection, rows.Assignment, ids, (row for f in folded for row in f.assignments)
     )
+    stops = await replace_rows(connection, rows.FlowStop, ids, (row for f in folded for row in f.stops))
     write.count(datasets, "datasets", lambda row: row.id)
     write.count(column_states, "columns", lambda row: row.column_id)
     write.announce("dataset", datasets, states, column_states, assignments)
-    uncounted: list[Difference[Any]] = [states, columns, versions, assignments]
+    uncounted: list[Difference[Any]] = [states, columns, versions, assignments, stops]
     for difference in uncounted:
         write.count(difference)
     with_texts: list[Difference[Any]] = [datasets, states, columns, column_states]
     write.datasets_to_index.update(row[0] for difference in with_texts for row in difference.both())
     write.to_score.update(row.dataset_id for row in states.both())
+    bearing_on_tags: list[Difference[Any]] = [*with_texts, assignments, stops]
+    for difference in bearing_on_tags:
+        write.to_tag.update(row[0] for row in difference.both())
     _note_schema_changes(write, versions, folded)
 
 

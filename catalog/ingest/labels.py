@@ -5,7 +5,7 @@ from catalog.model.fold import rows
 from catalog.model.fold.annotations import fold_annotations
 from catalog.model.fold.changes import ChangeKind
 from catalog.model.fold.label import label_redirects, label_states
-from catalog.store.writes import dependents, names
+from catalog.store.writes import dependents, flow, names
 from catalog.store.writes.differences import replace_rows
 from catalog.store.writes.sightings import load_sightings, save_rests
 
@@ -34,7 +34,9 @@ async def _refold(write: Write, label_ids: set[int]) -> None:
         write.known_redirects = None
         for label_id in moved_ids:
             write.changes["label", label_id].add(ChangeKind.NAMES)
-        write.stale.names |= await dependents.holders_of(connection, moved_ids, jobs=False)
+        holders = await dependents.holders_of(connection, moved_ids, jobs=False)
+        write.stale.names |= holders
+        write.to_tag |= holders | await flow.datasets_holding(connection, moved_ids)
         write.stale.jobs |= await dependents.holders_of(connection, moved_ids, jobs=True)
         write.stale.labels |= await dependents.labels_pointing_at(connection, moved_ids)
     redirects = await write.redirects()

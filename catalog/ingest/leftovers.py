@@ -12,12 +12,14 @@ from catalog.model.fold.changes import ChangeKind
 from catalog.model.fold.identity import twins
 from catalog.model.fold.naming import datasets_in, jobs_in, labels_in
 from catalog.model.names import DatasetName, LabelKind, LabelName
+from catalog.model.personal import OWN_TAGS
 from catalog.model.statements import Statement
 from catalog.store.database import Connection
 from catalog.store.purge import names as left
 from catalog.store.purge.said import statements_naming
 from catalog.store.writes import names
 from catalog.store.writes.changes import log_changes
+from catalog.store.writes.flow import labels_inferred
 from catalog.store.writes.statements import load_statements
 
 Name = TypeVar("Name", DatasetName, LabelName)
@@ -100,6 +102,8 @@ async def _in_use(connection: Connection, suspects: Suspects) -> _InUse:
     labels = [
         LabelName(LabelKind(kind), name) for kind, name in await left.spellings(connection, suspects.labels)
     ]
+    inferred = await labels_inferred(connection, suspects.labels.intersection(tag.id for tag in OWN_TAGS))
+    labels += (tag for tag in OWN_TAGS if tag.id in inferred)
     first_seen = await left.first_activity(connection, suspects.jobs)
     for use in uses:
         statement = statements[use.statement_id]

@@ -93,5 +93,6 @@ async def regroup(write: Write, name_ids: Iterable[int]) -> set[int]:
     touched = former | set(moves.values())
     write.schema_changes |= dict.fromkeys(touched, BEGINNING)
     write.to_score |= touched
+    write.to_tag |= touched
     write.stale.names |= await dependents.vetoing(connection, stored)
     return touched | await dependents.consumers_of(connection, former)

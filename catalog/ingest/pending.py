@@ -43,6 +43,9 @@ class Write:
     # For each dataset whose schema changed, the time from which SQL that reads it may trace differently.
     schema_changes: dict[int, datetime] = field(default_factory=dict)
     to_score: set[int] = field(default_factory=set)
+    to_tag: set[int] = field(default_factory=set)
+    # The names of datasets that were rebuilt, or turn out not to have been.
+    rebuilt: set[int] = field(default_factory=set)
     datasets_to_index: set[int] = field(default_factory=set)
     jobs_to_index: set[int] = field(default_factory=set)
     labels_to_index: set[int] = field(default_factory=set)

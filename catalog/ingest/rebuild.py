@@ -42,6 +42,7 @@ async def _identities(write: Write, ids: list[int]) -> set[int]:
 async def _datasets(write: Write, ids: list[int]) -> set[int]:
     write.datasets_to_index.update(ids)
     write.to_score.update(ids)
+    write.to_tag.update(ids)
     return set(ids) | await recount_mentions(write, ids)
 
 

@@ -7,11 +7,13 @@ from catalog.ingest.labels import refold_labels
 from catalog.ingest.merges import refold_identity
 from catalog.ingest.pending import Write
 from catalog.model.fold import rows
+from catalog.model.fold.flow.spread import STAYS
 from catalog.model.fold.job import fold_job
 from catalog.store.search.index import reindex
 from catalog.store.writes import tasks
 from catalog.store.writes.changes import log_changes
 from catalog.store.writes.differences import replace_rows
+from catalog.store.writes.flow import keeping_old_data
 from catalog.store.writes.sightings import load_sightings, save_rests
 from catalog.store.writes.tasks import Task, TaskKind
 
@@ -38,6 +40,8 @@ async def refold(write: Write, regrouped: frozenset[int] = frozenset()) -> None:
     if write.hops < MAX_HOPS:
         await tasks.enqueue_readers(connection, write.schema_changes, write.hops + 1)
     await tasks.enqueue(connection, TaskKind.TRUST, [Task(name_id) for name_id in write.to_score])
+    write.to_tag |= await keeping_old_data(connection, write.rebuilt - write.to_tag, STAYS)
+    await tasks.enqueue(connection, TaskKind.TAGS, [Task(dataset_id) for dataset_id in write.to_tag])
 
 
 async def _refold_jobs(write: Write) -> None:

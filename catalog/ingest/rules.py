@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import msgspec
 import yaml
 
 from catalog.model.errors import CatalogError, InvalidRecord
+from catalog.model.fold.flow.classifier import Classifier
 from catalog.model.names import DatasetName, JobName, is_path, normalise
 from catalog.model.namespaces import platform_of
 
@@ -40,9 +41,28 @@ class _Section(msgspec.Struct, forbid_unknown_fields=True):
     ignore: tuple[str, ...] = ()
 
 
+class _Personal(msgspec.Struct, forbid_unknown_fields=True):
+    match: str
+    category: Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class _PersonalSection(msgspec.Struct, forbid_unknown_fields=True):
+    patterns: tuple[_Personal, ...] = ()
+    never: tuple[str, ...] = ()
+    built_in: Literal["true", "True", "yes", "on", "false", "False", "no", "off"] = "true"
+
+    def classifier(self) -> Classifier:
+        return Classifier(
+            [(re.compile(each.match, re.IGNORECASE), each.category) for each in self.patterns],
+            [re.compile(each, re.IGNORECASE) for each in self.never],
+            self.built_in.lower() in ("true", "yes", "on"),
+        )
+
+
 class _RulesFile(msgspec.Struct, forbid_unknown_fields=True):
     datasets: _Section = msgspec.field(default_factory=_Section)
     jobs: _Section = msgspec.field(default_factory=_Section)
+    personal_data: _PersonalSection = msgspec.field(default_factory=_PersonalSection)
 
 
 @dataclass(frozen=True)
@@ -66,7 +86,13 @@ class _Patterns:
 
 
 class NameRules:
-    def __init__(self, datasets: _Patterns | None = None, jobs: _Patterns | None = None) -> None:
+    def __init__(
+        self,
+        datasets: _Patterns | None = None,
+        jobs: _Patterns | None = None,
+        classifier: Classifier | None = None,
+    ) -> None:
+        self.classifier = classifier or Classifier()
         self._datasets = datasets or _Patterns()
         self._jobs = jobs or _Patterns()
         self._known: dict[DatasetName, Named | None] = {}
@@ -77,7 +103,11 @@ class NameRules:
             return cls()
         try:
             given = msgspec.convert(yaml.load(path.read_bytes(), yaml.BaseLoader) or {}, _RulesFile)
-            return cls(_Patterns.compile(given.datasets), _Patterns.compile(given.jobs))
+            return cls(
+                _Patterns.compile(given.datasets),
+                _Patterns.compile(given.jobs),
+                given.personal_data.classifier(),
+            )
         except re.error as error:
             raise CatalogError(f"{path}: {error.pattern!r} is not a usable pattern: {error.msg}") from None
         except (OSError, IndexError, yaml.YAMLError, msgspec.ValidationError) as error:

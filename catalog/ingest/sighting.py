@@ -20,6 +20,7 @@ from catalog.model.statements import (
 )
 from catalog.store.writes import names, sightings
 from catalog.store.writes.exclusions import lift_exclusions
+from catalog.store.writes.flow import tells_of_rebuilds
 from catalog.store.writes.sightings import Scope, SightingRow
 from catalog.store.writes.statements import save_statements
 from catalog.store.writes.tasks import Task, tracing_task
@@ -119,6 +120,8 @@ class Sightings:
             if scopes[row.scope_id].aspect == "sql":
                 kind = scopes[row.scope_id].subject_kind
                 write.to_trace.append(tracing_task(row.scope_id, kind, row.at, row.at))
+            elif tells_of_rebuilds(scopes[row.scope_id]):
+                write.rebuilt.add(scopes[row.scope_id].subject_id)
         for scope_id in await self._unsettled(changed, scopes):
             mark_stale(write.stale, scopes[scope_id])
 

@@ -1,5 +1,6 @@
 """Turn one sighting of SQL into statements about the datasets that it writes."""
 
+import re
 from collections.abc import Iterator
 
 from catalog.ingest.clean import Cleaner
@@ -27,6 +28,8 @@ from catalog.sql.result import Problem, TableName, TargetTrace, Trace
 from catalog.sql.script import Script, known_dialect, parse_script
 from catalog.sql.tracer import trace_script
 
+_IF_NOT_EXISTS = re.compile(r"\bTABLE\s+IF\s+NOT\s+EXISTS\b", re.IGNORECASE)
+
 
 class PlacedSql:
     """SQL that is parsed, with its tables tied to datasets."""
@@ -41,6 +44,7 @@ class PlacedSql:
         created_ids = frozenset(name_ids[table] for table in self._script.created if table in name_ids)
         self.named = NamedTables(name_ids, created_ids, "*" in sql.text)
         self._masking_functions = cleaner.masking_functions
+        self._may_keep_tables = bool(_IF_NOT_EXISTS.search(sql.text))
 
     def trace(self, known: Known) -> Findings:
         trace = self._traced(self._script, known)
@@ -86,6 +90,9 @@ class PlacedSql:
             yield Presence(Existence.DROPPED)
         else:
             yield Presence(Existence.EXISTS if target.kind or target.renamed_from else Existence.USED)
+        if target.kind and self._may_keep_tables and not target.dropped:
+            # With this beside it, the CREATE does not count as a rebuild.
+            yield Presence(Existence.USED)
         if target.kind:
             yield Annotation((Entry(Topic.KIND, value=target.kind),))
         if target.columns:

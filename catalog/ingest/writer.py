@@ -11,6 +11,7 @@ from catalog.ingest.batch import query_scopes_in, sql_scopes_in, write_items
 from catalog.ingest.clean import Cleaner, without_nuls
 from catalog.ingest.rebuild import refold_everything
 from catalog.ingest.scoring import score_some
+from catalog.ingest.tagging import tag_some
 from catalog.ingest.tracing import Tracer
 from catalog.model.errors import InvalidRecord
 from catalog.model.records import Harvest, Item, Notice, Receipt, Record, Rejection, Sweep
@@ -98,12 +99,14 @@ class Writer:
         if queued:
             async with self._tracing:
                 await self._trace(queued)
+        await self._tag()
         await score_some(self._database)
         return await self._tracing_problems(sql_scopes) if sql_scopes else []
 
     async def settle(self, sql_scopes: dict[int, str]) -> Receipt:
         async with self._tracing:
             receipt = await self._trace()
+        await self._tag()
         while await score_some(self._database):
             pass
         receipt.notices += await self._tracing_problems(sql_scopes)
@@ -130,6 +133,7 @@ class Writer:
         async with self._tracing:
             changed = await refold_everything(self._database)
             changed += (await self._trace()).changed
+            changed += await self._tag()
         await self.settle({})
         return changed
 
@@ -219,6 +223,13 @@ class Writer:
             self._has_written.set()
         return total
 
+    async def _tag(self) -> int:
+        """Returns how many rows changed."""
+        total = 0
+        while (changed := await tag_some(self._database, self._cleaner.classifier)) is not None:
+            total += changed
+        return total
+
     async def _follow_up(self) -> None:
         while True:
             with suppress(TimeoutError):
@@ -237,7 +248,9 @@ class Writer:
     async def _follow_up_once(self) -> bool:
         scored = await score_some(self._database)
         async with self._tracing:
-            return await self._tracer.trace_some() is not None or scored
+            traced = await self._tracer.trace_some() is not None
+            tagged = await tag_some(self._database, self._cleaner.classifier) is not None
+        return traced or tagged or scored
 
 
 def _chunks(items: Sequence[Item]) -> list[Sequence[Item]]:

@@ -1,8 +1,12 @@
 """Which tags mark personal data."""
 
+from catalog.model.names import LabelKind, LabelName
+
 PERSONAL_TAG = "pii"
 # What a personal tag becomes past a masking edge. It flows on, but is not personal.
 MASKED_TAG = "masked_pii"
+# The catalog gives these itself, so no statement need name them.
+OWN_TAGS = (LabelName(LabelKind.TAG, PERSONAL_TAG), LabelName(LabelKind.TAG, MASKED_TAG))
 
 PERSONAL_NAMES = (PERSONAL_TAG, "phi", "sensitive", "personal_data")
 PERSONAL_PREFIXES = ("pii.", "pii:", "pii_")

@@ -16,7 +16,7 @@ from catalog.model.times import PRESENT
 from catalog.store.reads import columns as column_reads
 from catalog.store.reads import datasets as dataset_reads
 from catalog.store.reads import jobs as job_reads
-from catalog.store.reads import labels
+from catalog.store.reads import labels, tag_paths
 
 Name: TypeAlias = Annotated[str, strawberry.argument(description="Its name, in any letter case.")]
 
@@ -109,9 +109,16 @@ class TagAssignment:
     value: str | None = plain("The tag's value here, if it has one.")
     authority: Authority = plain("How much weight this has.")
     origin: str = plain("The system or file that said so.")
-    inherited_from: Entity | None = plain(
-        "Where the tag came from. Null for a tag that was put here directly."
+    inherited_from: Entity | None = linked(
+        "source_id",
+        column_reads.load_columns,
+        "The column one step upstream that the tag came from. Null for a tag that starts here.",
     )
+    path: list[lazy.Column] = loaded(
+        tag_paths.paths,
+        "The columns that the tag passed through, from where it starts to this one. Empty unless inherited.",
+    )
+    reason: str | None = plain("Why the catalog gave the tag. Null where a person or a source gave it.")
 
 
 def assigned(kind: LabelKind, description: str) -> Any:

@@ -1,7 +1,7 @@
 """A subject's entries, with the changes that one transaction makes to them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from catalog.model.fold.annotations import fold_annotations
 from catalog.model.fold.curation import Redirects, redirected
@@ -34,6 +34,12 @@ class Draft:
                     self._as_said[noted.entry.slot].append(span.fact.entry)
                 elif end is None:
                     self._others[noted.entry.slot].append(noted.entry)
+
+    def add_inferred(self, entries: Iterable[Entry]) -> None:
+        """What classification and tag flow give, which no statement holds."""
+        for entry in entries:
+            if entry not in self._others[entry.slot]:
+                self._others[entry.slot].append(entry)
 
     def curated(self, slot: Slot) -> list[Entry]:
         return self._curated.get(slot, [])

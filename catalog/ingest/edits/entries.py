@@ -12,6 +12,7 @@ from catalog.model.secrets import redact, redact_text
 from catalog.model.statements import Entry, Topic
 from catalog.store.reads.audit import Entity
 from catalog.store.reads.columns import ColumnRecord
+from catalog.store.writes.flow import inferred_on
 
 
 class Entries:
@@ -23,7 +24,11 @@ class Entries:
 
     @classmethod
     async def of(cls, editor: Editor, entity: Entity) -> Self:
-        return cls(editor, entity, await editor.draft(entity))
+        draft = await editor.draft(entity)
+        if isinstance(entity, ColumnRecord):
+            inferred = await inferred_on(editor.write.connection, entity.dataset_id, entity.id)
+            draft.add_inferred(Entry(Topic(kind), name, value, entity.name) for kind, name, value in inferred)
+        return cls(editor, entity, draft)
 
     def value(self, topic: Topic, key: str = "") -> str | None:
         in_force = self.draft.in_force(self._slot(topic, key))

@@ -9,6 +9,7 @@ from catalog.ingest.pending import Write
 from catalog.ingest.purge.datasets import remove_names, remove_prefix_aliases
 from catalog.ingest.purge.origins import remove_origin
 from catalog.ingest.purge.removal import Removal
+from catalog.ingest.tagging import tag_all
 from catalog.ingest.tracing import Tracer
 from catalog.model.errors import CatalogError
 from catalog.model.names import DatasetName, external_id, normalise, parse_dataset_urn
@@ -88,4 +89,5 @@ async def purging(editor: Editor, tracer: Tracer, outcome: Purged) -> AsyncItera
         yield purge
         await purge.finish()
         await tracer.trace_all(connection)
+        await tag_all(connection, editor.cleaner.classifier)
         await said.sweep(connection)

@@ -78,6 +78,7 @@ class Removal:
         touched = await names.dataset_ids_of(
             self._connection, write.stale.names | write.stale.names_apart_from_lineage
         )
+        write.to_tag |= touched
         write.stale.names |= await dependents.renamed_to(self._connection, touched)
         await refold_and_tidy(write, self.suspects)
 

@@ -33,6 +33,7 @@ KINDS: dict[type, ChangeKind] = {
     rows.Edge: ChangeKind.LINEAGE,
     rows.ColumnEdge: ChangeKind.LINEAGE,
     rows.Assignment: ChangeKind.ASSIGNMENTS,
+    rows.InferredAssignment: ChangeKind.ASSIGNMENTS,
     rows.JobState: ChangeKind.DETAILS,
     rows.JobLink: ChangeKind.LINEAGE,
     rows.LabelState: ChangeKind.DETAILS,

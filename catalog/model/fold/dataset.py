@@ -12,6 +12,7 @@ from catalog.model.fold.annotations import Details, Noted, assignments, by_prece
 from catalog.model.fold.claims import Constant, Flow
 from catalog.model.fold.completeness import assess
 from catalog.model.fold.curation import Redirects, in_force
+from catalog.model.fold.flow.stops import flow_stops
 from catalog.model.fold.lineage import FoldedLineage, Spoken
 from catalog.model.fold.presence import Dropped, fold_presence
 from catalog.model.fold.replay import Rest, Sighting
@@ -42,6 +43,7 @@ class FoldedDataset:
     column_states: list[rows.ColumnState] = field(default_factory=list)
     versions: list[rows.SchemaVersion] = field(default_factory=list)
     assignments: list[rows.Assignment] = field(default_factory=list)
+    stops: list[rows.FlowStop] = field(default_factory=list)
     rests: dict[int, Rest] = field(default_factory=dict)
 
 
@@ -84,6 +86,7 @@ def fold_dataset(given: DatasetInput, lineage: FoldedLineage, redirects: Redirec
             row._replace(sort_key=sort_key(name.name))
             for row in assignments(name.id, "dataset", notes, name.column_id)
         ],
+        stops=flow_stops(name, all_notes, lineage, redirects),
         rests=lineage.rests | note_rests | presence_rests | schema.rests,
     )
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ class FoldedLineage:
     target_id: int
     spans: list[Span[Spoken]]
     rests: dict[int, Rest]
+    vetoed: list[Span[Hashable]] = field(default_factory=list)
 
     def claims(self) -> list[rows.Claim]:
         return [
@@ -115,6 +116,7 @@ def fold_lineage(target: DatasetName, sightings: Sequence[Sighting], resolve: Re
     rules = ClaimRules(target, resolve)
     vetoes = of_type(sightings, Veto)
     vetoed = spans_of(replay(vetoes, frozenset[Hashable](), rules.veto, rank=lambda _: ()).history)
+    folded.vetoed = vetoed
     scopes = by_speaker(of_type(sightings, Lineage))
     for scope in scopes:
         speaker_id, speaker = scope[0].speaker_id, scope[0].speaker

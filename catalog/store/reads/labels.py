@@ -58,7 +58,14 @@ class Assignment:
     value: str | None
     authority: int
     origin: str
-    inherited_from: Subject | None = None
+    subject_id: int
+    # The column one step upstream.
+    source_id: int | None
+    reason: str | None
+
+    @property
+    def at(self) -> datetime:
+        return self.label.at
 
 
 def _label(row: Record, at: datetime) -> LabelRecord:
@@ -119,7 +126,8 @@ async def assignments(
     at = subjects[0].at
     rows = await snapshot.fetch(
         f"""
-        SELECT a.subject_id, a.label_id, a.value, a.authority, a.origin FROM assignments a
+        SELECT a.subject_id, a.label_id, a.value, a.authority, a.origin, a.inherited_from, a.reason
+        FROM assignments a
         WHERE a.holder_id = ANY($holders) AND {among("a.subject_id", "$ids")}
           AND a.label_kind = $kind AND {holds("a")}
         """,
@@ -129,10 +137,14 @@ async def assignments(
         at=at,
     )
     labels = await load_labels(snapshot, {row[1] for row in rows}, at)
+    # An inferred row outlasts its label until the follow-up work is done.
+    rows = [row for row in rows if row[1] in labels]
     rows.sort(key=lambda row: (labels[row[1]].name.lower(), row[3], row[4], row[2] or ""))
     found = defaultdict(list)
-    for subject_id, label_id, value, authority, origin in rows:
-        found[subject_id].append(Assignment(labels[label_id], value, authority, origin))
+    for subject_id, label_id, value, authority, origin, source_id, reason in rows:
+        found[subject_id].append(
+            Assignment(labels[label_id], value, authority, origin, subject_id, source_id, reason)
+        )
     return [found[subject.id] for subject in subjects]
 
 

@@ -17,6 +17,10 @@ class TaskKind(StrEnum):
     TRACE = "trace"
     # Score the dataset that has this name.
     TRUST = "trust"
+    # Classify the dataset's columns, and carry labels into and on from them.
+    TAGS = "tags"
+    # Fold the dataset that has this name again. A migration asks for this.
+    FOLD = "fold"
 
 
 class Task(NamedTuple):
@@ -71,6 +75,10 @@ async def waiting(
     else:
         found = await connection.fetch(query.format("AND subject_id = ANY($3)"), kind, limit, list(among))
     return [Task(*row) for row in found]
+
+
+async def any_waiting(connection: Connection, kinds: Sequence[TaskKind]) -> bool:
+    return bool(await connection.fetchval("SELECT true FROM tasks WHERE kind = ANY($1) LIMIT 1", kinds))
 
 
 async def finish(connection: Connection, kind: TaskKind, tasks: Collection[Task]) -> None:

@@ -1,0 +1,72 @@
+"""Load what tag flow must know of some columns."""
+
+from collections.abc import Collection
+
+from catalog.ingest.pending import Write
+from catalog.model.fold import rows
+from catalog.model.fold.flow.channels import channels_of
+from catalog.model.fold.flow.classifier import Classifier
+from catalog.model.fold.flow.periods import Period, common
+from catalog.model.fold.flow.region import Column, Dataset, Region
+from catalog.model.names import LabelKind
+from catalog.model.statements import DatasetKind, Status
+from catalog.model.times import PRESENT, TICK
+from catalog.store.database import Connection
+from catalog.store.writes import flow, names
+from catalog.store.writes.differences import stored_rows
+
+_KEEP_NO_ROWS = (
+    DatasetKind.VIEW,
+    DatasetKind.SEMANTIC_MODEL,
+    DatasetKind.METRIC,
+    DatasetKind.REPORT,
+    DatasetKind.DASHBOARD,
+)
+
+
+async def load_region(write: Write, column_ids: Collection[int], classifier: Classifier) -> Region:
+    """A column that was merged away or purged is left out."""
+    connection = write.connection
+    columns = {
+        column_id: Column(column_id, dataset_id, classifier.classify(dataset, name))
+        for column_id, dataset_id, dataset, name in await flow.load_columns(connection, column_ids)
+    }
+    datasets = await _datasets(connection, {column.dataset_id for column in columns.values()})
+    for column_id, start, end in await flow.listings_of(connection, columns):
+        columns[column_id].listed.append((start, end or PRESENT))
+    label_ids = set()
+    for row in await stored_rows(connection, rows.Assignment, datasets):
+        if row.subject_id in columns and row.label_kind != LabelKind.OWNER:
+            period = (row.valid_from, row.valid_to or PRESENT)
+            columns[row.subject_id].stated.append((row.label_id, row.value or "", period))
+            label_ids.add(row.label_id)
+    sources = set()
+    for channel in channels_of(await flow.logic_into(connection, datasets, columns)):
+        if channel.source_id != channel.target_id:
+            columns[channel.target_id].channels.append(channel)
+            sources.add(channel.source_id)
+    upstream = await flow.holdings_of(connection, sources.difference(column_ids))
+    labels = await names.load_labels(connection, label_ids.union(each.label_id for each in upstream))
+    return Region(columns, datasets, upstream, {each.id: each for each in labels}, await write.redirects())
+
+
+async def _datasets(connection: Connection, ids: set[int]) -> dict[int, Dataset]:
+    datasets = {dataset_id: Dataset() for dataset_id in ids}
+    by_dbt: dict[int, list[Period]] = {}
+    for dataset_id, sort_key, kind, status, materialized, start, end in await flow.states_of(connection, ids):
+        dataset, period = datasets[dataset_id], (start, end or PRESENT)
+        dataset.sort_key = sort_key
+        if status == Status.DROPPED:
+            dataset.dropped.append(period)
+        if kind in _KEEP_NO_ROWS or materialized == "table":
+            dataset.fresh.append(period)
+        elif materialized:
+            by_dbt.setdefault(dataset_id, []).append(period)
+    for dataset_id, at in await flow.rebuilds_of(connection, ids):
+        # An incremental model or a snapshot is traced as a CREATE, yet keeps its rows.
+        if not any(common((at, at + TICK), period) for period in by_dbt.get(dataset_id, ())):
+            datasets[dataset_id].fresh.append((at, at))
+    for stop in await stored_rows(connection, rows.FlowStop, ids):
+        period = (stop.valid_from, stop.valid_to or PRESENT)
+        datasets[stop.dataset_id].stops[stop.column_id, stop.stopped_id].append(period)
+    return datasets

@@ -1,0 +1,1 @@
+"""Classify columns, and carry their labels down column edges."""

@@ -1,0 +1,136 @@
+"""What tag flow reads of the graph."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from asyncpg import Record
+
+from catalog.model.fold.flow.channels import Logic
+from catalog.model.fold.rows import Holding
+from catalog.model.ids import digest
+from catalog.model.statements import Existence, Presence
+from catalog.store.database import Connection
+from catalog.store.writes.sightings import Scope
+
+_EXISTS, _USED = digest(Presence(Existence.EXISTS)), digest(Presence(Existence.USED))
+_FROM_SQL = '"evidence":"PARSED"'
+_COLUMNS = """SELECT c.id, c.dataset_id, (SELECT name FROM datasets WHERE id = c.dataset_id), c.name
+    FROM columns c WHERE c.{} = ANY($1)"""
+
+
+async def _fetch(connection: Connection, query: str, ids: Collection[int], *more: object) -> list[Record]:
+    return await connection.fetch(query, list(ids), *more) if ids else []
+
+
+async def columns_of(connection: Connection, dataset_ids: Collection[int]) -> list[Record]:
+    """The id, dataset id, dataset name and name of each."""
+    return await _fetch(connection, _COLUMNS.format("dataset_id"), dataset_ids)
+
+
+async def load_columns(connection: Connection, column_ids: Collection[int]) -> list[Record]:
+    return await _fetch(connection, _COLUMNS.format("id"), column_ids)
+
+
+async def reached_columns(connection: Connection, dataset_ids: Collection[int]) -> set[int]:
+    """Those of these datasets that have a label, or an edge that masks or comes from a labelled column."""
+    query = """
+        SELECT subject_id FROM assignments WHERE holder_id = ANY($1) AND subject_kind = 'column'
+        UNION
+        SELECT target_id FROM column_claims c
+        WHERE target_dataset_id = ANY($1) AND direct AND target_id IS NOT NULL
+          AND (masking OR (SELECT true FROM holdings WHERE column_id = c.source_id LIMIT 1))
+    """
+    return {row[0] for row in await _fetch(connection, query, dataset_ids)}
+
+
+async def downstream_of(connection: Connection, column_ids: Collection[int]) -> set[int]:
+    """Along direct edges of any time."""
+    query = """
+        WITH RECURSIVE reached (id) AS (
+            SELECT unnest($1::bigint[])
+            UNION
+            SELECT e.target_id FROM reached, LATERAL (
+                SELECT target_id FROM column_edges
+                WHERE source_id = reached.id AND direct AND target_id IS NOT NULL OFFSET 0
+            ) e
+        )
+        SELECT id FROM reached
+    """
+    return {row[0] for row in await _fetch(connection, query, column_ids)}
+
+
+async def logic_into(
+    connection: Connection, dataset_ids: Collection[int], column_ids: Collection[int]
+) -> list[Logic]:
+    query = f"""SELECT {", ".join(Logic._fields)} FROM column_claims
+        WHERE target_dataset_id = ANY($1) AND direct AND target_id IN (SELECT unnest($2::bigint[]))"""
+    return [Logic(*row) for row in await _fetch(connection, query, dataset_ids, list(column_ids))]
+
+
+async def holdings_of(connection: Connection, column_ids: Collection[int]) -> list[Holding]:
+    query = f"SELECT {', '.join(Holding._fields)} FROM holdings WHERE column_id = ANY($1)"
+    return [Holding(*row) for row in await _fetch(connection, query, column_ids)]
+
+
+async def listings_of(connection: Connection, column_ids: Collection[int]) -> list[Record]:
+    query = "SELECT column_id, valid_from, valid_to FROM column_states WHERE column_id = ANY($1)"
+    return await _fetch(connection, query, column_ids)
+
+
+async def states_of(connection: Connection, dataset_ids: Collection[int]) -> list[Record]:
+    query = """
+        SELECT dataset_id, (SELECT sort_key FROM datasets WHERE id = dataset_id), kind, status,
+               properties ->> 'dbt.materialized', valid_from, valid_to
+        FROM dataset_states WHERE dataset_id = ANY($1)
+    """
+    return await _fetch(connection, query, dataset_ids)
+
+
+def tells_of_rebuilds(scope: Scope) -> bool:
+    return scope.aspect == "presence" and _FROM_SQL in scope.speaker
+
+
+async def rebuilds_of(connection: Connection, dataset_ids: Collection[int]) -> list[tuple[int, datetime]]:
+    """When SQL created each. A CREATE that may have found it there also says that it used it."""
+    query = f"""
+        SELECT n.dataset_id, made.at FROM dataset_names n, LATERAL (
+            SELECT id FROM scopes
+            WHERE subject_id = n.id AND aspect = 'presence' AND speaker LIKE '%{_FROM_SQL}%' OFFSET 0
+        ) c, LATERAL (
+            SELECT at FROM sightings WHERE scope_id = c.id GROUP BY at
+            HAVING bool_or(statement_id = $2) AND NOT bool_or(statement_id = $3)
+        ) made
+        WHERE n.dataset_id = ANY($1)
+    """
+    return [(row[0], row[1]) for row in await _fetch(connection, query, dataset_ids, _EXISTS, _USED)]
+
+
+async def keeping_old_data(connection: Connection, name_ids: Collection[int], reason: str) -> set[int]:
+    """The datasets with these names that hold something for this reason, and so notice a rebuild."""
+    query = """
+        SELECT dataset_id FROM dataset_names n WHERE id = ANY($1)
+          AND (SELECT true FROM holdings WHERE dataset_id = n.dataset_id AND reason = $2 LIMIT 1)
+    """
+    return {row[0] for row in await _fetch(connection, query, name_ids, reason)}
+
+
+async def inferred_on(connection: Connection, dataset_id: int, column_id: int) -> list[Record]:
+    """The kind, name and value of each label that classification or flow now puts on the column."""
+    return await connection.fetch(
+        """
+        SELECT l.kind, l.name, a.value FROM assignments a JOIN labels l ON l.id = a.label_id
+        WHERE holder_id = $1 AND subject_id = $2 AND reason IS NOT NULL AND valid_to IS NULL ORDER BY a.value
+        """,
+        dataset_id,
+        column_id,
+    )
+
+
+async def datasets_holding(connection: Connection, label_ids: Collection[int]) -> set[int]:
+    query = "SELECT DISTINCT dataset_id FROM holdings WHERE label_id = ANY($1)"
+    return {row[0] for row in await _fetch(connection, query, label_ids)}
+
+
+async def labels_inferred(connection: Connection, label_ids: Collection[int]) -> set[int]:
+    query = "SELECT DISTINCT label_id FROM holdings WHERE label_id = ANY($1) AND reason <> ''"
+    return {row[0] for row in await _fetch(connection, query, label_ids)}
