@@ -1,0 +1,96 @@
+"""Edges on which a dataset's code and its runs disagree."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from catalog.store.reads.edges import EdgeRecord, dataset_edges
+from catalog.store.reads.filters import DATASETS, DatasetFilter, dataset_condition
+from catalog.store.reads.pages import Listing, Order
+from catalog.store.reads.snapshot import Snapshot
+from catalog.store.reads.statements import Parameters, holds
+
+_IN_CODE = f"c.evidence = 'PARSED' AND {holds('c')}"
+_IN_RUNS = f"c.evidence = 'OBSERVED' AND {holds('c')}"
+_EVER_IN_RUNS = "c.evidence = 'OBSERVED' AND c.valid_from <= $at"
+# SQL that came with a run has run, whatever inputs the event listed.
+_CAME_WITH_A_RUN = """c.evidence = 'PARSED' AND c.job_id IS NOT NULL AND (
+    SELECT true FROM dataset_names n
+    JOIN scopes ON scopes.subject_id = n.id AND scopes.speaker_id = c.speaker_id AND scopes.aspect = 'lineage'
+    JOIN sightings g ON g.scope_id = scopes.id AND g.run_id IS NOT NULL AND g.at BETWEEN c.valid_from AND $at
+    WHERE n.dataset_id = c.target_id LIMIT 1)"""
+_BY_NAMES = Order(
+    "drift",
+    {
+        "d.sort_key": str,
+        "d.id": int,
+        "(SELECT sort_key FROM datasets WHERE id = e.source_id)": str,
+        "e.source_id": int,
+    },
+)
+
+
+class Compared(NamedTuple):
+    compared: int
+    code_only: int
+    runs_only: int
+
+
+def _into(condition: str) -> str:
+    return f"EXISTS (SELECT FROM claims c WHERE c.target_id = d.id AND {condition})"
+
+
+def _on_edge(condition: str) -> str:
+    return f"""EXISTS (
+        SELECT FROM claims c WHERE c.target_id = e.target_id AND c.source_id = e.source_id AND {condition})"""
+
+
+def _behind_views(seeds: str) -> str:
+    """Some engines report the tables under a view where the code names the view."""
+    return f"""WITH RECURSIVE behind(id) AS (
+        {seeds} UNION SELECT under.source_id FROM behind, LATERAL (
+            SELECT u.source_id FROM dataset_states v JOIN edges u ON u.target_id = v.dataset_id
+            WHERE v.dataset_id = behind.id AND v.kind = 'VIEW' AND {holds("v")} AND {holds("u")} OFFSET 0
+        ) under
+    ) SELECT id FROM behind"""
+
+
+def never_run(wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
+    # A table that the code names itself does not show that a view over it was read.
+    seen_instead = f"""c.source_id IN ({_behind_views("SELECT e.source_id")}) AND c.source_id NOT IN (
+        SELECT c.source_id FROM claims c WHERE c.target_id = d.id AND {_IN_CODE})"""
+    condition = f"""{_on_edge(_IN_CODE)} AND {_into(_IN_RUNS)} AND NOT {_on_edge(_EVER_IN_RUNS)} AND (
+        SELECT true FROM claims c WHERE c.target_id = d.id AND (
+            (c.source_id = e.source_id AND {_CAME_WITH_A_RUN}) OR ({_EVER_IN_RUNS} AND {seen_instead})
+        ) LIMIT 1) IS NULL"""
+    return _edges(condition, wanted, at)
+
+
+def not_in_code(wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
+    named = f"SELECT c.source_id FROM claims c WHERE c.target_id = d.id AND {_IN_CODE}"
+    condition = f"""{_on_edge(_IN_RUNS)} AND {_into(_IN_CODE)} AND NOT {_on_edge(_IN_CODE)}
+        AND (SELECT true FROM ({_behind_views(named)}) found WHERE id = e.source_id LIMIT 1) IS NULL"""
+    return _edges(condition, wanted, at)
+
+
+def _edges(condition: str, wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
+    parameters = Parameters()
+    source = f"""{DATASETS} JOIN edges e ON e.target_id = d.id AND {holds("e")}
+        WHERE {dataset_condition(wanted, parameters, at)} AND e.source_id <> e.target_id AND {condition}"""
+    return replace(dataset_edges(at, source), order=_BY_NAMES, parameters=parameters)
+
+
+async def compared(snapshot: Snapshot, wanted: DatasetFilter, at: datetime) -> Compared:
+    parameters = Parameters()
+    [row] = await snapshot.fetch(
+        f"""
+        SELECT count(*) FILTER (WHERE code AND runs), count(*) FILTER (WHERE code AND NOT runs),
+            count(*) FILTER (WHERE runs AND NOT code)
+        FROM (
+            SELECT bool_or(c.evidence = 'PARSED') AS code, bool_or(c.evidence = 'OBSERVED') AS runs
+            FROM {DATASETS} JOIN claims c ON c.target_id = d.id AND {holds("c")}
+            WHERE {dataset_condition(wanted, parameters, at)} GROUP BY d.id
+        ) evidence""",
+        **parameters,
+    )
+    return Compared(*row)

@@ -1,0 +1,86 @@
+"""What shows that datasets were used in a stretch of time, over the whole catalog."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from catalog.model.statements import Status
+from catalog.store.reads import datasets
+from catalog.store.reads.filters import DATASETS, NOT_DROPPED, DatasetFilter, dataset_condition
+from catalog.store.reads.pages import Listing
+from catalog.store.reads.snapshot import Snapshot
+from catalog.store.reads.statements import Parameters, among, holds
+
+_LOGGED = """
+    SELECT n.dataset_id, min(greatest(e.first_at, $since)) AS first_at, max(least(e.last_at, $at)) AS last_at
+    FROM query_reads q JOIN dataset_names n ON n.id = q.name_id JOIN executions e ON e.scope_id = q.scope_id
+    WHERE e.last_at >= greatest(q.since, $since) AND e.first_at < q.until AND e.first_at <= $at
+    GROUP BY n.dataset_id"""
+# A job that reads its own output, as an incremental load does, is no sign that anyone wants it.
+_READ_BY_A_RUN = """
+    SELECT true FROM dataset_names n, LATERAL (
+        SELECT FROM run_datasets r
+        WHERE r.name_id = n.id AND NOT r.is_output AND r.at BETWEEN $since AND $at AND (
+            SELECT true FROM run_datasets w
+            WHERE w.run_id = r.run_id AND w.is_output AND w.name_id = r.name_id LIMIT 1
+        ) IS NULL LIMIT 1
+    ) one WHERE n.dataset_id = d.id LIMIT 1"""
+
+
+class LoggedNamespace(NamedTuple):
+    namespace: str
+    first_read: datetime
+    last_read: datetime
+
+
+@dataclass(slots=True)
+class Signs:
+    # The datasets that match the filter.
+    wanted: list[int]
+    # The rest are of all that are not dropped, since use beneath a dataset counts wherever it is.
+    used: list[int]
+    unlogged: list[int]
+    # (source, target)
+    edges: list[tuple[int, int]]
+
+
+async def logged_namespaces(snapshot: Snapshot, since: datetime, at: datetime) -> list[LoggedNamespace]:
+    """A merged dataset counts under each name."""
+    rows = await snapshot.fetch(
+        f"""SELECT n.namespace, min(first_at), max(last_at)
+        FROM ({_LOGGED}) logged JOIN dataset_names n USING (dataset_id) GROUP BY n.namespace""",
+        since=since,
+        at=at,
+    )
+    return [LoggedNamespace(*row) for row in rows]
+
+
+async def signs(snapshot: Snapshot, wanted: DatasetFilter, since: datetime, at: datetime) -> Signs:
+    parameters = Parameters(since=since)
+    [row] = await snapshot.fetch(
+        f"""
+        WITH logged AS MATERIALIZED ({_LOGGED}),
+        live AS MATERIALIZED (SELECT d.id, d.namespace, s.kind FROM {DATASETS} WHERE {NOT_DROPPED})
+        SELECT ARRAY(SELECT d.id FROM {DATASETS} WHERE {dataset_condition(wanted, parameters, at)}),
+            ARRAY(
+                SELECT d.id FROM live d WHERE d.kind IN ('DASHBOARD', 'REPORT')
+                OR d.id IN (SELECT dataset_id FROM logged) OR ({_READ_BY_A_RUN})
+            ),
+            ARRAY(SELECT id FROM live WHERE namespace NOT IN (
+                SELECT DISTINCT n.namespace FROM logged JOIN dataset_names n USING (dataset_id)
+            )),
+            coalesce(array_agg(e.source_id), '{{}}'), coalesce(array_agg(e.target_id), '{{}}')
+        FROM edges e WHERE {holds("e")} AND e.target_id NOT IN (
+            SELECT s.dataset_id FROM dataset_states s WHERE s.status = 'DROPPED' AND {holds("s")}
+        )""",
+        **parameters,
+    )
+    snapshot.steps.spend(len(row[3]))
+    return Signs(row[0], row[1], row[2], list(zip(row[3], row[4], strict=True)))
+
+
+def by_name(ids: Sequence[int], at: datetime) -> Listing[datasets.DatasetRecord]:
+    listing = datasets.by_name(DatasetFilter(statuses=list(Status)), at)
+    chosen = among("d.id", listing.parameters.add(list(ids)))
+    return replace(listing, source=f"{listing.source} AND {chosen}")
