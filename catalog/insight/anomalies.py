@@ -21,7 +21,7 @@ _LEVEL_POINTS = 5
 _RECENT_POINTS = 28
 _MEMORY = 45 * _DAY
 # No point older than this bears on a verdict: the recent points, and what their own baselines read.
-HORIZON = timedelta(seconds=2 * _MEMORY)
+HORIZON = timedelta(seconds=2 * _MEMORY + _DAY)
 # About five standard deviations of normal noise.
 _DEVIATIONS = 7.5
 # Saturday to Monday, since a night's load holds the day before.

@@ -40,8 +40,8 @@ class Trust:
                 TRANSPARENCY_WEIGHT * (1 - self.transparency),
             ),
             (
-                f"Fix what failed in {self.observations.failed} of its last {self.observations.total} "
-                "runs and checks.",
+                f"Fix what failed or was anomalous in {self.observations.failed} of its last "
+                f"{self.observations.total} runs, checks and rounds of measurements.",
                 RELIABILITY_WEIGHT * self.anomaly_rate,
             ),
         ]

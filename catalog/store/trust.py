@@ -19,27 +19,48 @@ class Observations(NamedTuple):
 async def count_observations(
     connection: Connection, dataset_ids: Collection[int], as_of: datetime = PRESENT
 ) -> dict[int, Observations]:
-    """Finished runs and checks in the 30 days before `as_of`. Datasets with none are left out.
+    """Finished runs, checks and measurements in the 30 days before `as_of`. Datasets with none are left out.
 
     Some tools name datasets only on success, so a failed run that names no output counts against
-    whatever its job was writing at the time.
+    whatever its job was writing at the time. A run that wrote an anomalous number of rows counts as failed.
+
+    Measurements count by the round, however many columns one covers: there are as many rounds as the
+    longest series has points, and each instant with an anomaly spoils one.
     """
     rows = await connection.fetch(
         """
-        SELECT dataset_id, count(*), count(*) FILTER (WHERE failed), min(at)
+        SELECT dataset_id, sum(total)::bigint, sum(failed)::bigint, min(at)
         FROM (
-            SELECT DISTINCT ON (n.dataset_id, r.run_id) n.dataset_id, r.failed, r.at
+            (SELECT DISTINCT ON (n.dataset_id, r.run_id) n.dataset_id, 1 AS total, (
+                r.failed OR r.rows IS NOT NULL AND (
+                    SELECT true FROM anomalies a
+                    WHERE a.dataset_id = n.dataset_id AND a.at = r.at AND a.name = 'rows_written' LIMIT 1
+                ) IS NOT NULL
+            )::int AS failed, r.at
             FROM dataset_names n JOIN run_datasets r ON r.name_id = n.id AND r.is_output
             WHERE n.dataset_id = ANY($1) AND r.at > $2 AND r.at <= $3 AND r.failed IS NOT NULL
+            ORDER BY n.dataset_id, r.run_id, r.rows IS NULL)
             UNION ALL
-            SELECT n.dataset_id, c.failed, c.at
+            SELECT n.dataset_id, 1, c.failed::int, c.at
             FROM dataset_names n JOIN checks c ON c.name_id = n.id
             WHERE n.dataset_id = ANY($1) AND c.at > $2 AND c.at <= $3
             UNION ALL
-            SELECT l.other_id, true, r.ended_at
+            SELECT l.other_id, 1, 1, r.ended_at
             FROM job_links l JOIN runs r ON r.job_id = l.job_id AND r.state = 'FAILED' AND NOT r.names_outputs
             WHERE l.other_id = ANY($1) AND l.role = 'output' AND r.ended_at > $2 AND r.ended_at <= $3
               AND l.valid_from <= r.ended_at AND (l.valid_to IS NULL OR l.valid_to > r.ended_at)
+            UNION ALL
+            SELECT dataset_id, max(points), least(max(points), (
+                SELECT count(DISTINCT a.at) FROM anomalies a
+                WHERE a.dataset_id = series.dataset_id AND a.at > $2 AND a.at <= $3
+                  AND (a.name <> 'rows_written' OR bool_or(series.name = 'rows_written'))
+            )), min(oldest)
+            FROM (
+                SELECT n.dataset_id, m.name, count(*) AS points, min(m.at) AS oldest
+                FROM dataset_names n JOIN measurements m ON m.name_id = n.id
+                WHERE n.dataset_id = ANY($1) AND m.at > $2 AND m.at <= $3 AND m.name <> 'last_updated'
+                GROUP BY n.dataset_id, n.id, m.name, m.column_name
+            ) series GROUP BY dataset_id
         ) observed
         GROUP BY dataset_id
         """,

@@ -15,6 +15,8 @@ from catalog.api.graphql.dependencies import Dependencies, dependencies
 from catalog.api.graphql.enums import DatasetKind, DatasetOrder, LineageStatus, Status
 from catalog.api.graphql.fields import AsOf, batched, linked, loaded, plain, resolved
 from catalog.api.graphql.filters import DatasetFilterArgument, dataset_filter
+from catalog.api.graphql.freshness import Freshness
+from catalog.api.graphql.health import Health, health
 from catalog.api.graphql.labels import (
     GlossaryTerm,
     Owner,
@@ -25,10 +27,12 @@ from catalog.api.graphql.labels import (
     assignments,
 )
 from catalog.api.graphql.nodes import Node, version
-from catalog.api.graphql.observations import Check, Measurement
+from catalog.api.graphql.observations import Anomaly, Check, Measurement
 from catalog.api.graphql.readers import Reader, readers
+from catalog.api.graphql.series import Series, anomalies, series
 from catalog.api.graphql.trust import TrustScore, trust_of
 from catalog.api.graphql.walks import DatasetLineageConnection, LineageGraph, dataset_walk, draw
+from catalog.insight.freshness import freshness_of
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import code as code_reads
@@ -83,6 +87,8 @@ class Dataset(Node):
     ownerships: list[Ownership] = assignments(LabelKind.OWNER, "Who named each owner, and in what role.")
     tag_assignments: list[TagAssignment] = assignments(LabelKind.TAG, "Who gave it each tag.")
     trust: TrustScore = loaded(trust_of, "How far it can be trusted.")
+    health: Health = health()
+    freshness: Freshness = loaded(freshness_of, "How old its data is, beside its targets.")
     lineage_status: LineageStatus = plain("How much is known about what feeds it.")
     lineage_problems: list[str] = plain("Why its lineage may be incomplete.")
     jobs: Connection[lazy.Job] = paged(job_reads.of_dataset, "The jobs that read or write it, by name.")
@@ -96,6 +102,8 @@ class Dataset(Node):
     measurements: Connection[Measurement] = paged(
         observations.measurements, "Numbers about it, newest first."
     )
+    series: list[Series] = series()
+    anomalies: Connection[Anomaly] = anomalies()
     readers: Connection[Reader] = readers(reader_reads.of_dataset)
     last_read_at: datetime | None = loaded(reader_reads.last_reads, "When a logged statement last read it.")
     upstream_edges: Connection[lazy.LineageEdge] = paged(edges.into_dataset, "The edges into it, by source.")

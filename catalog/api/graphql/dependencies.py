@@ -2,12 +2,16 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from enum import Enum
+from functools import partial
 from typing import Any, NamedTuple
 
 import strawberry
 
 from catalog.api.graphql import lazy
 from catalog.api.graphql.fields import Parents, batched, loaded, plain
+from catalog.api.graphql.health import Health, health_of
+from catalog.insight.health import Examination
+from catalog.model.health import TROUBLED, State
 from catalog.store.reads import dependencies as reads
 from catalog.store.reads.snapshot import Snapshot
 
@@ -49,6 +53,21 @@ def _part(method: Callable[[reads.Dependencies, Snapshot], Awaitable[Sequence[ob
     return loaded(read, what)
 
 
+async def _health(read: reads.Dependencies, _: Snapshot) -> Sequence[object]:
+    return health_of(read.tops)
+
+
+async def _in_own_state(
+    wanted: Sequence[State], read: reads.Dependencies, snapshot: Snapshot
+) -> Sequence[object]:
+    lists = await read.datasets(snapshot)
+    distinct = {dataset.id: dataset for datasets in lists for dataset in datasets}
+    if not distinct:
+        return lists
+    states = dict(zip(distinct, await Examination(list(distinct.values())).own_states(snapshot), strict=True))
+    return [[each for each in datasets if states[each.id] in wanted] for datasets in lists]
+
+
 @strawberry.type(description="Everything under one dataset. Each list is whole, or the query fails.")
 class Dependencies:
     datasets: list[lazy.Dataset] = _part(
@@ -60,6 +79,13 @@ class Dependencies:
     )
     complete: bool = _part(reads.Dependencies.complete, "True if there are no `gaps`.")
     gaps: list[DependencyGap] = _part(reads.Dependencies.gaps, "Why the lists may lack something.")
+    health: Health = _part(_health, "The dataset's health, whose `reasons` name all the trouble under it.")
+    troubled: list[lazy.Dataset] = _part(
+        partial(_in_own_state, TROUBLED), "Those of `datasets` whose `ownState` is FAILING or DEGRADED."
+    )
+    unobserved: list[lazy.Dataset] = _part(
+        partial(_in_own_state, [State.UNKNOWN]), "Those of `datasets` whose `ownState` is UNKNOWN."
+    )
 
 
 def dependencies() -> Any:

@@ -103,3 +103,11 @@ class SchemaChangeKind(Enum):
 class OwnerKind(Enum):
     PERSON = _value("PERSON", "One person.")
     TEAM = _value("TEAM", "A group.")
+
+
+@strawberry.enum(description="Whether a dataset's data can be relied on.")
+class HealthState(Enum):
+    HEALTHY = _value("HEALTHY", "It was observed lately, and nothing is known to be wrong.")
+    DEGRADED = _value("DEGRADED", "It has a warning or an anomaly, is late, or has trouble upstream.")
+    FAILING = _value("FAILING", "A run or check failed, it is stale, or something that it reads is gone.")
+    UNKNOWN = _value("UNKNOWN", "Nothing is known to be wrong, but nothing observed it in the last 30 days.")

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Optional, TypeAlias
 
 import strawberry
 
-from catalog.api.graphql.enums import DatasetKind, LineageStatus, Status
+from catalog.api.graphql.enums import DatasetKind, HealthState, LineageStatus, Status
 from catalog.api.graphql.fields import given_or, optional, plain
 from catalog.store.reads import filters
 
@@ -40,6 +40,9 @@ class DatasetFilter:
     name_prefix: str | None = optional("Whose name starts with this, ignoring case.")
     min_trust: float | None = optional("With at least this trust score. Cannot be used with `asOf`.")
     max_trust: float | None = optional("With at most this trust score. Cannot be used with `asOf`.")
+    health: list[HealthState] | None = optional(
+        "In one of these states of health, inherited trouble included. Cannot be used with `asOf`."
+    )
     has_owner: bool | None = optional("With an owner, or with none.")
     properties: list[PropertyFilter] | None = optional("With one of these properties.")
     tag_values: list[TagValueInput] | None = optional(

@@ -27,3 +27,12 @@ class Check(_Observation):
 @strawberry.type(description="A number about a dataset or one of its columns.")
 class Measurement(_Observation):
     value: float = plain("The number.")
+
+
+@strawberry.type(description="A measurement that lay far from what the earlier ones predicted.")
+class Anomaly:
+    name: str = plain("What was measured, such as `row_count`, `rows_written` or `null_ratio`.")
+    column: str | None = plain("The column's name. Null where it is about the whole dataset.")
+    observed_at: datetime = plain("When it was reported.")
+    value: float = plain("The number.")
+    expected: float = plain("The baseline: what the earlier ones predicted.")

@@ -55,7 +55,7 @@ class Dependencies:
     """Reads each part once, for all the datasets together, and only if it is asked for."""
 
     def __init__(self, tops: Sequence[DatasetRecord]) -> None:
-        self._tops = tops
+        self.tops = tops
         self._at = tops[0].at
         self._datasets: list[list[DatasetRecord]] | None = None
         self._columns: list[list[ColumnRecord]] | None = None
@@ -63,7 +63,7 @@ class Dependencies:
     async def datasets(self, snapshot: Snapshot) -> list[list[DatasetRecord]]:
         if self._datasets is None:
             traversal = Traversal(Route(False, True, self._at, self._at), None)
-            walks = await traversal.finish(snapshot, [top.id for top in self._tops])
+            walks = await traversal.finish(snapshot, [top.id for top in self.tops])
             found = await load_datasets(snapshot, {id_ for each in walks for id_ in each.came_from}, self._at)
             self._datasets = [
                 [
@@ -78,7 +78,7 @@ class Dependencies:
     async def columns(self, snapshot: Snapshot) -> list[list[ColumnRecord]]:
         if self._columns is None:
             traversal = Traversal(_Usage(True, True, self._at, self._at), None)
-            walks = await traversal.finish(snapshot, [~top.id for top in self._tops])
+            walks = await traversal.finish(snapshot, [~top.id for top in self.tops])
             found = await load_columns(snapshot, {id_ for each in walks for id_ in each.came_from}, self._at)
             self._columns = [
                 sorted(
@@ -89,12 +89,12 @@ class Dependencies:
                     ),
                     key=lambda each: (each.dataset_name, each.dataset_id, each.name),
                 )
-                for top, walk in zip(self._tops, walks, strict=True)
+                for top, walk in zip(self.tops, walks, strict=True)
             ]
         return self._columns
 
     async def gaps(self, snapshot: Snapshot) -> list[list[Gap]]:
-        parts = zip(self._tops, await self.datasets(snapshot), await self.columns(snapshot), strict=True)
+        parts = zip(self.tops, await self.datasets(snapshot), await self.columns(snapshot), strict=True)
         return [list(_gaps([top, *datasets], columns)) for top, datasets, columns in parts]
 
     async def complete(self, snapshot: Snapshot) -> list[bool]:

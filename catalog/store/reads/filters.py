@@ -10,7 +10,8 @@ from catalog.model.ids import digest
 from catalog.model.names import INDEXED_LENGTH, LabelKind, LabelName, sort_key
 from catalog.model.namespaces import namespace_key, normalise_namespace
 from catalog.model.platforms import OTHER_SCHEMES
-from catalog.model.times import PRESENT
+from catalog.model.times import PRESENT, now
+from catalog.store.health import IN_STATE
 from catalog.store.reads.statements import Parameters, holds
 
 # What `dataset_condition` expects in the FROM clause.
@@ -34,6 +35,7 @@ class DatasetFilter:
     name_prefix: str | None = None
     min_trust: float | None = None
     max_trust: float | None = None
+    health: Sequence[str] | None = None
     has_owner: bool | None = None
     # Each is a key with a value, or with None for any value.
     properties: Sequence[tuple[str, str | None]] | None = None
@@ -72,9 +74,9 @@ def column_condition(wanted: ColumnFilter, parameters: Parameters, at: datetime)
     return " AND ".join(parts)
 
 
-def require_present(at: object, what: str) -> None:
+def require_present(at: object, what: str, stored: str = "trust scores") -> None:
     if at != PRESENT:
-        raise CatalogError(f"{what} cannot be used with asOf: only present trust scores are stored.")
+        raise CatalogError(f"{what} cannot be used with asOf: only present {stored} are stored.")
 
 
 def _condition(wanted: DatasetFilter, parameters: Parameters, negated: bool) -> str:
@@ -83,6 +85,7 @@ def _condition(wanted: DatasetFilter, parameters: Parameters, negated: bool) -> 
         *_states(wanted, parameters),
         *_assignments(wanted, parameters),
         *_trust(wanted, parameters, negated),
+        *_health(wanted, parameters),
         *(_condition(part, parameters, negated) for part in wanted.all_of),
     ]
     if wanted.excluding is not None:
@@ -173,3 +176,10 @@ def _trust(wanted: DatasetFilter, parameters: Parameters, negated: bool) -> Iter
             scored = "EXISTS (SELECT FROM trust_scores t WHERE t.dataset_id = d.id AND"
             within = f"t.score {operator} {parameters.add(bound)}"
             yield f"{scored} {within})" if negated else f"NOT {scored} NOT {within})"
+
+
+def _health(wanted: DatasetFilter, parameters: Parameters) -> Iterator[str]:
+    if wanted.health is not None:
+        require_present(parameters["at"], "The filter health", "health states")
+        parameters.setdefault("clock", now())
+        yield _any_of(condition for state, condition in IN_STATE.items() if state in wanted.health)

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from catalog.store.reads.pages import WINDOW, Listing, Order
+from catalog.store.reads.statements import Parameters
 
 _COLUMNS = "o.name, o.column_name, o.at, o.run_id"
 
@@ -27,6 +29,14 @@ class CheckRecord(Observation):
 @dataclass(slots=True)
 class MeasurementRecord(Observation):
     value: float
+
+
+class AnomalyRecord(NamedTuple):
+    name: str
+    column: str | None
+    observed_at: datetime
+    value: float
+    expected: float
 
 
 def _source(table: str) -> str:
@@ -56,4 +66,15 @@ def measurements(at: datetime) -> Listing[MeasurementRecord]:
         _newest_first("measurements"),
         lambda row, at: MeasurementRecord(at, *row[:5]),
         at,
+    )
+
+
+def anomalies(at: datetime, since: datetime) -> Listing[AnomalyRecord]:
+    return Listing(
+        "o.name, o.column_name, o.at, o.value, o.expected",
+        "anomalies o WHERE o.dataset_id = parent.id AND o.at BETWEEN $since AND $at",
+        Order("anomalies", {"o.at": datetime, "o.series_id": int}, descending=True),
+        lambda row, _: AnomalyRecord(*row[:5]),
+        at,
+        Parameters(since=since),
     )

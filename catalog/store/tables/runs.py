@@ -80,5 +80,43 @@ class CheckRow(Observation, table=True):
 
 class MeasurementRow(Observation, table=True):
     __tablename__ = "measurements"
-    __table_args__ = (Index(None, "name_id", "at"),)
+    __table_args__ = (
+        Index(None, "name_id", "at"),
+        Index("measurements_last_updated_ix", "name_id", "at", postgresql_where=sql("name = 'last_updated'")),
+    )
     value: float
+
+
+class AnomalyRow(SQLModel, table=True):
+    """Derived by the scoring follow-up, like the two tables below, and so kept by dataset and not by name."""
+
+    __tablename__ = "anomalies"
+    dataset_id: int = key()
+    at: datetime = time(primary_key=True)
+    # digest(name, column_name)
+    series_id: int = key()
+    name: str = text()
+    column_name: str | None = text()
+    value: float
+    expected: float
+
+
+class JudgedRow(SQLModel, table=True):
+    """How far a dataset's series have been searched for anomalies."""
+
+    __tablename__ = "judged_series"
+    dataset_id: int = key()
+    until: datetime = time()
+    # Of all its points up to then. It changes when one arrives late, is corrected or is purged.
+    checksum: int = big()
+
+
+class HealthRow(SQLModel, table=True):
+    """A dataset's own state, and those that it will age into if nothing more is heard. No row is UNKNOWN."""
+
+    __tablename__ = "health_states"
+    __table_args__ = (Index(None, "state", "expires_at"),)
+    dataset_id: int = key()
+    starts_at: datetime = time(primary_key=True)
+    expires_at: datetime = time()
+    state: str = text()
