@@ -1,0 +1,162 @@
+"""One question, from its symptom to its ranked causes."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from catalog.insight.causes.answer import RootCause, describe, find_gaps
+from catalog.insight.causes.code import code_changes
+from catalog.insight.causes.findings import OF_DATA, OF_RUNS, TROUBLES, Finding, Kind, Node
+from catalog.insight.causes.history import History, read_history
+from catalog.insight.causes.inputs import dropped, input_changes
+from catalog.insight.causes.quality import failed_checks, jumps
+from catalog.insight.causes.ranking import LISTED, Ranked, explain, judge, starts_for, times_well_since
+from catalog.insight.causes.reach import Graph, Reach
+from catalog.insight.causes.rhythm import DAY, rhythm_of
+from catalog.insight.causes.runs import run_troubles, scheduled
+from catalog.insight.causes.schemas import schema_changes
+from catalog.model.times import BEGINNING, now
+from catalog.store.reads import run_history, upstream_history
+from catalog.store.reads.columns import ColumnRecord
+from catalog.store.reads.datasets import DatasetRecord
+from catalog.store.reads.snapshot import Snapshot
+
+MAX_DATASETS = 300
+_WEEK = 7 * DAY
+# How far back a streak is followed, and how much history before it makes a baseline.
+_LONGEST_STREAK = 400 * DAY
+_BASELINE = 70 * DAY
+
+
+async def find_root_cause(
+    snapshot: Snapshot, subject: DatasetRecord | ColumnRecord, since: datetime | None
+) -> RootCause:
+    at = subject.at
+    present = min(at, now())
+    column = subject if isinstance(subject, ColumnRecord) else None
+    node = Node(column.dataset_id, column.name.lower()) if column else Node(subject.id)
+    latest_run = await run_history.last_run_anywhere(snapshot, at)
+
+    # The subject alone says how far back to read the rest.
+    observed = await run_history.last_observed(snapshot, node.dataset_id, at) or present
+    own = await read_history(snapshot, [node.dataset_id], _before(observed, _LONGEST_STREAK), at)
+    early = _symptom(await asyncio.to_thread(_troubles, own, present, latest_run), node, since, present)
+    start = _before(min(early.at if early else observed, since or present, present - _WEEK), _BASELINE)
+
+    ids = await upstream_history.upstream_datasets(
+        snapshot, node.dataset_id, column.id if column else None, start, at, MAX_DATASETS
+    )
+    history = await read_history(snapshot, ids[:MAX_DATASETS], start, at)
+    findings = await asyncio.to_thread(_troubles, history, present, latest_run)
+    symptom = _symptom(findings, node, since, present)
+    usual = _before(symptom.at, _lookback(history)) if symptom else present - _WEEK
+    versions = await upstream_history.schema_versions(snapshot, history.datasets, start, at)
+    relistings = await upstream_history.relistings(snapshot, history.datasets, start, at)
+    findings += schema_changes(history, versions, relistings)
+    findings += dropped(history, await upstream_history.drops(snapshot, history.datasets, start, at))
+    findings += input_changes(history)
+    findings += await code_changes(snapshot, history, _before(min(usual, since or usual), _WEEK))
+
+    reach, ranked = await asyncio.to_thread(_rank, history, findings, node, symptom)
+    listed = [each for each in ranked if _is_within(each, since or usual, strictly=since is not None)]
+    best = listed[0].score if listed else 0
+    earlier = [each for each in ranked if since and each.score > best and _is_within(each, usual, False)]
+    gaps = find_gaps(history, reach, node, since or usual, present, earlier, len(ids) > MAX_DATASETS)
+    return describe(history, subject.urn, symptom, since or usual, listed, gaps)
+
+
+def _before(at: datetime, length: timedelta) -> datetime:
+    return max(at, BEGINNING + length) - length
+
+
+def _troubles(history: History, present: datetime, latest_run: datetime | None) -> list[Finding]:
+    return [*run_troubles(history, present, latest_run), *jumps(history), *failed_checks(history)]
+
+
+def _symptom(
+    troubles: Sequence[Finding], node: Node, since: datetime | None, present: datetime
+) -> Finding | None:
+    """The start of the present streak, a column's own before its dataset's. Else bad data that has healed."""
+    rows = Node(node.dataset_id)
+    own = [
+        each
+        for each in troubles
+        if each.is_symptom
+        and (node in each.hits or rows in each.hits or (node == rows and each.dataset_id == node.dataset_id))
+    ]
+
+    def is_general(trouble: Finding) -> bool:
+        return node not in trouble.hits and node.column is not None
+
+    if lasting := [each for each in own if each.until is None]:
+        # Trouble that began since the time asked about is the trouble that is meant.
+        return min(lasting, key=lambda each: (bool(since and each.at < since), is_general(each), each.at))
+    healed = [
+        each
+        for each in own
+        if each.kind in OF_DATA and each.until and each.until > (since or present - _WEEK)
+    ]
+    return max(healed, key=lambda each: (not is_general(each), each.until), default=None)
+
+
+def _lookback(history: History) -> timedelta:
+    """A week, or long enough for a change to pass through the slowest jobs."""
+    rhythms = (rhythm_of(scheduled(runs)) for runs in history.runs.values())
+    return min(max([_WEEK, *(2 * rhythm.period + DAY for rhythm in rhythms if rhythm)]), _BASELINE)
+
+
+def _is_within(ranked: Ranked, start: datetime, strictly: bool) -> bool:
+    finding = ranked.finding
+    if finding.at >= start or (finding.kind in TROUBLES and (finding.until is None or finding.until > start)):
+        return True
+    return not strictly and ranked.explains is not None and ranked.explains.finding.at >= start
+
+
+def _rank(
+    history: History, findings: list[Finding], node: Node, symptom: Finding | None
+) -> tuple[Reach, list[Ranked]]:
+    graph = Graph(history)
+    reach = graph.reach(starts_for(history, node, symptom))
+    findings = [each for each in findings if not _restates(each, node, symptom)]
+    ranked = explain(history, graph, findings, list(_judged(history, findings, reach, node, symptom)))
+    ranked = [each for each in ranked if each.score >= LISTED]
+    return reach, sorted(ranked, key=lambda each: (-round(each.score, 2), each.finding.at, each.finding.urn))
+
+
+def _restates(finding: Finding, node: Node, symptom: Finding | None) -> bool:
+    """Bad data in the subject is the symptom, and not its cause."""
+    if finding.kind not in OF_DATA or finding.dataset_id != node.dataset_id:
+        return False
+    return finding is symptom or node.column is None or node in finding.hits
+
+
+def _judged(
+    history: History, findings: list[Finding], reach: Reach, node: Node, symptom: Finding | None
+) -> Iterator[Ranked]:
+    measured = [
+        point.at
+        for key, points in history.series.items()
+        if key.dataset_id == node.dataset_id and node.column in (None, (key.column or "").lower())
+        for point in points
+    ]
+    for finding in findings:
+        ranked = judge(history, finding, reach, None if finding is symptom else symptom)
+        if ranked is None:
+            continue
+        if finding is symptom:
+            ranked.weigh(0.8, "It is the subject's own job.")
+        elif finding.kind in OF_DATA and finding.dataset_id == node.dataset_id:
+            ranked.weigh(0.45, "It is in the subject's own dataset, so it may be another symptom.")
+        elif symptom is None:
+            _without_symptom(history, ranked, measured)
+        yield ranked
+
+
+def _without_symptom(history: History, ranked: Ranked, measured: list[datetime]) -> None:
+    finding = ranked.finding
+    if finding.until:
+        is_retried = finding.kind in OF_RUNS and finding.until - finding.at < DAY / 4
+        is_recreated = finding.kind is Kind.DATASET_DROPPED and finding.until - finding.at < DAY / 4
+        ranked.weigh(0.1 if is_retried or is_recreated else 0.35, "It is over.")
+    elif finding.kind not in OF_RUNS and times_well_since(history, ranked, measured):
+        ranked.weigh(0.7, "The subject's measurements have been as usual since.")

@@ -1,0 +1,189 @@
+"""How well each finding accounts for a trouble."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from catalog.insight.causes.findings import OF_DATA, OF_RUNS, TROUBLES, Finding, Kind, Node
+from catalog.insight.causes.history import History
+from catalog.insight.causes.likeness import mentions
+from catalog.insight.causes.reach import Graph, Reach, Step
+from catalog.insight.causes.rhythm import DAY
+
+# Below the first a finding is not listed; from the second it explains a trouble.
+LISTED, _EXPLAINS = 0.15, 0.5
+# Reports of one moment differ by this much.
+_SAME_TIME = timedelta(minutes=10)
+_MOST_EXPLAINED = 25
+_KINDS = list(Kind)
+_OF_MACHINES = re.compile(
+    r"time[d ]*out|memory|\boom|connection|disk|space left|permission|denied|quota|deadlock|unavailable"
+    r"|credential|authenticat|killed|evict|preempt|rate limit|throttl",
+    re.IGNORECASE,
+)
+
+
+@dataclass(eq=False)
+class Ranked:
+    finding: Finding
+    way: Step
+    score: float
+    reasons: list[str] = field(default_factory=list)
+    # The trouble further down through which it bears on the subject.
+    explains: "Ranked | None" = None
+    explained_by: "Ranked | None" = None
+
+    def weigh(self, factor: float, reason: str) -> None:
+        self.score *= factor
+        self.reasons.append(reason)
+
+
+def starts_for(history: History, node: Node, trouble: Finding | None) -> dict[Node, float]:
+    """Where to walk from: the part that is in trouble first, and then the rest of the subject."""
+    dataset_id = node.dataset_id
+    columns = [Node(dataset_id, name) for name in history.columns[dataset_id]]
+    focus = next((hit for hit in trouble.hits if hit.dataset_id == dataset_id), node) if trouble else node
+    if trouble is None or (trouble.kind is Kind.CHECK_FAILED and focus.column is None):
+        return {Node(dataset_id): 1.0} | dict.fromkeys([node] if node.column else columns, 1.0)
+    if trouble.kind in OF_RUNS:
+        # Any column can fail the job that builds them all.
+        return dict.fromkeys(columns, 0.7 if node.column else 0.9) | {Node(dataset_id): 1.0, node: 1.0}
+    rest = dict.fromkeys([node], 0.8) if node.column else dict.fromkeys(columns, 0.3 if focus.column else 0.5)
+    return rest | {focus: 1.0}
+
+
+def judge(history: History, finding: Finding, reach: Reach, trouble: Finding | None) -> Ranked | None:
+    """None if the finding is not upstream."""
+    ways = [(way, hit) for node, hit in finding.hits.items() if (way := reach.way(node, finding.at))]
+    if not ways:
+        return None
+    way, hit = max(ways, key=lambda each: each[0].weight * each[1])
+    ranked = Ranked(finding, way, way.weight * hit)
+    if way.guessed:
+        ranked.reasons.append("No column edge ties it to the subject: part of the path is a guess.")
+    if trouble is not None:
+        _by_kind(ranked, trouble)
+        _by_time(history, ranked, trouble)
+    return ranked
+
+
+def _by_kind(ranked: Ranked, trouble: Finding) -> None:
+    finding = ranked.finding
+    if trouble.kind is Kind.RUN_FAILED and trouble.error and finding.kind not in OF_RUNS:
+        if any(mentions(trouble.error, name) for name in finding.names):
+            ranked.score = max(ranked.score, min(max(finding.hits.values()) + 0.4, 1) - 0.05)
+            ranked.reasons.append("The failed run's error names it.")
+        elif _OF_MACHINES.search(trouble.error):
+            ranked.weigh(0.45, "The failed run's error points elsewhere.")
+    elif trouble.kind is Kind.RUN_MISSING and finding.kind not in {*OF_RUNS, Kind.DATASET_DROPPED}:
+        ranked.weigh(
+            0.7 if finding.kind is Kind.CHECK_FAILED else 0.4, "This seldom keeps a job from starting."
+        )
+
+
+def _arrival(history: History, ranked: Ranked, at: datetime) -> list[tuple[datetime, datetime]] | None:
+    """The runs that carried on, step by step, what was so at that time. None if one is still to come."""
+    datasets = list(dict.fromkeys(node.dataset_id for node in ranked.way.nodes()))
+    carried = []
+    if ranked.finding.kind in (Kind.CODE_CHANGED, Kind.INPUTS_CHANGED) and history.builds(datasets[0]):
+        if (own := next((build for build in history.builds(datasets[0]) if build[1] >= at), None)) is None:
+            return None
+        carried.append(own)
+    for dataset_id in datasets[1:]:
+        if history.builds(dataset_id):
+            if (build := history.next_build(dataset_id, carried[-1][1] if carried else at)) is None:
+                return None
+            carried.append(build)
+    return carried
+
+
+def times_well_since(history: History, ranked: Ranked, well_at: Sequence[datetime]) -> int:
+    """How often the subject was seen to be well once the finding had reached it."""
+    carried = _arrival(history, ranked, ranked.finding.at)
+    if carried is None:
+        return 0
+    arrived = carried[-1][1] if carried else ranked.finding.at
+    return len({at.replace(minute=0, second=0, microsecond=0) for at in well_at if at >= arrived})
+
+
+def _by_time(history: History, ranked: Ranked, trouble: Finding) -> None:
+    finding = ranked.finding
+    last_well = trouble.well_at[-1] if trouble.well_at else None
+    if finding.at > trouble.at + _SAME_TIME:
+        known_after = (last_well if finding.kind in TROUBLES else None) or trouble.at
+        if finding.after and finding.after <= known_after:
+            soon = finding.kind in TROUBLES and finding.at - trouble.at < DAY / 2
+            ranked.weigh(0.8 if soon else 0.42, "It was noticed after the trouble began, but may be older.")
+        else:
+            ranked.weigh(0.4 if trouble.until else 0.1, "It came after the trouble began.")
+        return
+    if well := times_well_since(history, ranked, trouble.well_at):
+        times = "once" if well == 1 else f"{well} times"
+        ranked.weigh(0.4 if well == 1 else 0.5 / well, f"All was seen to be well {times} after it.")
+    else:
+        ranked.reasons.append("It came before the trouble, and nothing was seen to be well in between.")
+    if finding.until is None:
+        return
+    carried, healed = (_arrival(history, ranked, at) for at in (finding.at, finding.until))
+    was_read = bool(carried and carried[0][0] < finding.until)
+    if finding.until <= trouble.at and (not was_read or well):
+        ranked.weigh(0.12, "It was over before the trouble began.")
+    elif (
+        healed is not None
+        and trouble.last_bad
+        and trouble.last_bad > (healed[-1][1] if healed else finding.until) + DAY / 2
+    ):
+        ranked.weigh(0.7, "The trouble outlasted it.")
+
+
+def explain(
+    history: History, graph: Graph, findings: Sequence[Finding], direct: list[Ranked]
+) -> list[Ranked]:
+    """Put what explains a trouble, or a change that was only passed on, above it."""
+    ranked = {each.finding: each for each in direct}
+    effects = [each for each in direct if each.score >= LISTED and _can_follow(each.finding)]
+    effects = sorted(effects, key=lambda each: -each.score)[:_MOST_EXPLAINED]
+    pairs = []
+    for effect in effects:
+        reach = graph.reach(starts_for(history, effect.way.node, effect.finding))
+        for finding in findings:
+            link = judge(history, finding, reach, effect.finding) if _may_explain(finding, effect) else None
+            if link and link.score >= _EXPLAINS:
+                link.score = 0
+                pairs.append((ranked.setdefault(finding, link), effect, link))
+    # Scores rise along chains of explanation, and then the explained fall below their causes.
+    for _ in effects:
+        for cause, effect, link in pairs:
+            if cause.score < effect.score:
+                cause.score, cause.explains, cause.way = effect.score, effect, link.way
+                cause.reasons = link.reasons
+    for _ in effects:
+        for cause, effect, _link in pairs:
+            if effect.score > 0.8 * cause.score:
+                effect.score, effect.explained_by = 0.8 * cause.score, cause
+    return list(ranked.values())
+
+
+def _can_follow(finding: Finding) -> bool:
+    return finding.kind not in (Kind.CODE_CHANGED, Kind.COLUMN_ADDED, Kind.DATASET_DROPPED)
+
+
+def _may_explain(finding: Finding, effect: Ranked) -> bool:
+    other = effect.finding
+    if (
+        finding.job_id is not None and finding.job_id == other.job_id
+    ) or finding.dataset_id == effect.way.node.dataset_id:
+        is_prior = _KINDS.index(finding.kind) < _KINDS.index(other.kind)
+        if other.kind in TROUBLES:
+            # A job that stops giving rows explains a jump; a jump does not explain its own job's failure.
+            return is_prior and not (finding.kind in OF_DATA and finding.at > other.at + _SAME_TIME)
+        return finding.kind is Kind.DATASET_DROPPED and abs(finding.at - other.at) <= _SAME_TIME
+    if other.kind in TROUBLES:
+        return True
+    if other.kind is Kind.INPUTS_CHANGED:
+        return finding.kind is Kind.DATASET_DROPPED and finding.dataset_id in other.removed_inputs
+    # A schema change that `SELECT *` passes on.
+    lost = (Kind.COLUMN_RENAMED, Kind.COLUMN_REMOVED)
+    is_alike = finding.kind is other.kind or (finding.kind in lost and other.kind in lost)
+    return is_alike and other.at - finding.at < 2 * DAY
