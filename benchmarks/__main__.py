@@ -13,7 +13,7 @@ import click
 import msgspec
 import platformdirs
 
-from benchmarks import memory, reads, search, writes
+from benchmarks import answers, memory, reads, search, writes
 from benchmarks.lab import Lab, Options, note, on_database
 from benchmarks.results import HEADER, Row
 from catalog.store.embedded import embedded_postgres
@@ -23,6 +23,7 @@ MIN_SIZE = 500
 # Those that write come after those that read, and `memory` reports on all before it.
 _IN_ORDER: list[Callable[[Lab], Iterator[Row]]] = [
     *(reads.lookup, reads.page, reads.walk, reads.hub, reads.paths, reads.nodes),
+    *(answers.impact, answers.pii),
     *(search.search, search.quality),
     *(writes.ingest, writes.repeats, writes.busy),
     *(memory.stream, memory.memory),

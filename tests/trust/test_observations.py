@@ -42,6 +42,21 @@ def test_a_check_counts_in_trust_and_in_filters_at_once(catalog):
     assert catalog.rebuild() == 0
 
 
+def test_an_anomalous_measurement_lowers_trust_until_it_is_corrected(catalog):
+    def rows(days_ago, value):
+        at = start - timedelta(days=days_ago)
+        return {"ref": "orders", "name": "row_count", "value": value, "at": at.isoformat()}
+
+    def trust():
+        return read(catalog, "orders", "trust { anomalyRate observations }")["trust"]
+
+    start = now()
+    mutate(catalog, "addMeasurements", *(rows(ago, 1000 + ago % 3) for ago in range(1, 20)), rows(0, 3))
+    assert trust() == {"anomalyRate": 0.05, "observations": 20}
+    mutate(catalog, "addMeasurements", rows(0, 1001))
+    assert trust() == {"anomalyRate": 0, "observations": 20}
+
+
 def test_another_value_for_the_same_time_corrects_the_first(catalog):
     rows = {"ref": "orders", "name": "row_count", "at": day(2).isoformat()}
     once(catalog, "addMeasurements", rows | {"value": 1000})

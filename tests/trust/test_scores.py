@@ -40,16 +40,23 @@ def test_the_stored_score_ages_with_no_new_event(catalog, monkeypatch):
             ranked: datasets(orderBy: TRUST_ASC) { nodes { name } } }""")
         return names(found["low"]), names(found["ranked"])
 
-    catalog.submit(inventory({"name": "plain"}, {"name": "source", "source_of_record": True}, at=day(1)))
-    mutate(catalog, "addChecks", *({"ref": ref, "name": "n", "passed": False} for ref in ("plain", "source")))
-    assert lists() == (["plain"], ["plain", "source"])
+    sources = ({"name": name, "source_of_record": True} for name in ("earlier", "later"))
+    catalog.submit(inventory({"name": "plain"}, *sources, at=day(1)))
+    soon = (now() + timedelta(hours=2)).isoformat()
+    mutate(
+        catalog,
+        "addChecks",
+        *({"ref": ref, "name": "n", "passed": False} for ref in ("plain", "earlier")),
+        *({"ref": "later", "name": str(passed), "passed": passed, "at": soon} for passed in (True, False)),
+    )
+    assert lists() == (["plain"], ["plain", "earlier", "later"])
     later = now() + WINDOW + timedelta(minutes=1)
     for module in ("store.trust", "ingest.scoring"):
         monkeypatch.setattr(f"catalog.{module}.now", lambda: later)
     # One round of what the writer does every few seconds.
     catalog.submit()
-    assert lists() == ([], ["plain", "source"])
-    assert sorted(row[0] for row in catalog.sql("SELECT score FROM trust_scores")) == [0.3, 1]
+    assert lists() == ([], ["plain", "later", "earlier"])
+    assert sorted(row[0] for row in catalog.sql("SELECT score FROM trust_scores")) == [0.3, 0.85, 1]
 
 
 def test_the_weakest_upstream_dataset_with_its_path(catalog):

@@ -60,8 +60,12 @@ class _Parts:
     score: float = plain("0.4 * coverage + 0.3 * transparency + 0.3 * (1 - anomalyRate), to two decimals.")
     coverage: float = plain("The share of its columns whose origin is known.")
     transparency: float = plain("The share of its incoming edges whose logic was parsed or reported.")
-    anomaly_rate: float = plain("The share of `observations` that failed; 0 where there are none.")
-    observations: int = derived("observations.total", "Its finished runs and checks in the last 30 days.")
+    anomaly_rate: float = plain(
+        "The share of `observations` that failed or were anomalous; 0 where there are none."
+    )
+    observations: int = derived(
+        "observations.total", "Its finished runs, checks and rounds of measurements in the last 30 days."
+    )
 
 
 @strawberry.type(description="A trust score as it was at one time.")
