@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from catalog.ingest.pending import Write
 from catalog.model.fold import rows
-from catalog.model.fold.flow.channels import channels_of
+from catalog.model.fold.flow.channels import Channel, Manner, channels_of
 from catalog.model.fold.flow.classifier import Classifier
 from catalog.model.fold.flow.periods import Period, common
 from catalog.model.fold.flow.region import Column, Dataset, Region
@@ -45,6 +45,13 @@ async def load_region(write: Write, column_ids: Collection[int], classifier: Cla
         if channel.source_id != channel.target_id:
             columns[channel.target_id].channels.append(channel)
             sources.add(channel.source_id)
+    for column_id, dataset_id, old_id, old_dataset_id, at in await flow.renames_into(connection, datasets):
+        # SQL that renames a table says that the new name exists, but builds nothing.
+        datasets[dataset_id].fresh = [each for each in datasets[dataset_id].fresh if each != (at, at)]
+        if column_id in columns:
+            moved = Channel(column_id, old_dataset_id, old_id, Manner.MOVES, (at - TICK, at))
+            columns[column_id].channels.append(moved)
+            sources.add(old_id)
     upstream = await flow.holdings_of(connection, sources.difference(column_ids))
     labels = await names.load_labels(connection, label_ids.union(each.label_id for each in upstream))
     return Region(columns, datasets, upstream, {each.id: each for each in labels}, await write.redirects())

@@ -12,7 +12,7 @@ from catalog.model.fold.flow.shown import assignments_of
 from catalog.model.fold.flow.spread import spread
 from catalog.model.personal import OWN_TAGS
 from catalog.store.database import Connection, Database
-from catalog.store.writes import flow, names, tasks
+from catalog.store.writes import dependents, flow, names, tasks
 from catalog.store.writes.differences import replace_rows, stored_rows
 from catalog.store.writes.tasks import TaskKind
 
@@ -53,6 +53,7 @@ async def _tag(write: Write, dataset_ids: set[int], classifier: Classifier) -> N
     before = await stored_rows(connection, rows.Holding, dataset_ids)
     column_ids = await flow.reached_columns(connection, dataset_ids)
     column_ids.update(each.column_id for each in before)
+    column_ids.update(row[0] for row in await flow.renames_into(connection, dataset_ids))
     for column_id, _, dataset, name in await flow.columns_of(connection, dataset_ids):
         if classifier.classify(dataset, name):
             column_ids.add(column_id)
@@ -62,11 +63,22 @@ async def _tag(write: Write, dataset_ids: set[int], classifier: Classifier) -> N
     holdings = spread(region)
     # Only what differs is followed downstream. It is worked out afresh, so a cycle cannot keep it alive.
     changed = {each.column_id for each in set(before).symmetric_difference(holdings)}
-    if further := await flow.downstream_of(connection, changed) - column_ids:
+    if further := await _downstream(connection, changed) - column_ids:
         column_ids |= further
         region = await load_region(write, column_ids, classifier)
         holdings = spread(region)
     await _save(write, dataset_ids | region.datasets.keys(), column_ids, region, holdings)
+
+
+async def _downstream(connection: Connection, column_ids: set[int]) -> set[int]:
+    """Along direct edges, and from a table to its new name."""
+    reached: set[int] = set()
+    while column_ids:
+        reached |= (found := await flow.downstream_of(connection, column_ids))
+        holders = {row[1] for row in await flow.load_columns(connection, found)}
+        moves = await flow.renames_into(connection, await dependents.renamed_to(connection, holders))
+        column_ids = {new_id for new_id, _, old_id, _, _ in moves if old_id in found} - reached
+    return reached
 
 
 async def _save(

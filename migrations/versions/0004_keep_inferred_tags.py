@@ -13,6 +13,8 @@ _QUEUE = """
 """
 _EDITED = """SELECT subject_id FROM scopes
     WHERE subject_kind = 'dataset' AND (aspect = 'veto' OR speaker LIKE '%"origin":"curated"%')"""
+# People's earlier removals must reach `flow_stops`, by a fold, before any tag flows.
+QUEUEING = (_QUEUE.format("fold", _EDITED), _QUEUE.format("tags", "SELECT id FROM datasets"))
 
 
 def upgrade() -> None:
@@ -46,6 +48,5 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("dataset_id", "digest", name=op.f("holdings_pk")),
     )
     op.create_index(op.f("holdings_column_id_ix"), "holdings", ["column_id"], unique=False)
-    # People's earlier removals must reach `flow_stops` before any tag flows.
-    op.execute(_QUEUE.format("fold", _EDITED).replace(":", r"\:"))
-    op.execute(_QUEUE.format("tags", "SELECT id FROM datasets").replace(":", r"\:"))
+    for statement in QUEUEING:
+        op.get_bind().exec_driver_sql(statement)

@@ -1,3 +1,6 @@
+from runpy import run_path
+
+from catalog.store.migrate import MIGRATIONS
 from tests.fold.inputs import dataset, day, derived_rows, dropped, event, sql_file
 from tests.inference.tagged import annotate, assignments, feeds, mutate, named, tags, terms
 
@@ -126,3 +129,27 @@ def test_a_repeated_run_queues_no_work(catalog):
     catalog.sql("ALTER TABLE tasks ADD CHECK (kind <> 'tags')")
     assert catalog.submit(run(day(2))).rejections == []
     assert tags(catalog, "b.x") == {"pii=email"}
+
+
+def test_a_renamed_table_keeps_what_it_inherited(catalog):
+    catalog.submit(
+        sql_file("ALTER TABLE draft RENAME TO final", day(2), path="rename.sql"),
+        sql_file("CREATE VIEW v AS SELECT x FROM final", day(3), path="view.sql"),
+        sql_file("CREATE TABLE draft AS SELECT x FROM raw", day(1)),
+    )
+    annotate(catalog, "raw.x", addTags=["pii"])
+    (found,) = assignments(catalog, "v.x")
+    assert list(map(named, found["path"])) == ["raw.x", "draft.x", "final.x", "v.x"]
+    assert catalog.rebuild() == 0
+
+
+def test_the_migrations_queue_tags_an_older_catalog_and_heeds_its_removals(catalog):
+    catalog.submit(sql_file(MODELS, day(2)))
+    annotate(catalog, "stg.reach", removeTags=["pii"])
+    wanted = derived_rows(catalog)
+    catalog.sql("DELETE FROM assignments WHERE reason IS NOT NULL")
+    catalog.sql("TRUNCATE holdings, flow_stops")
+    for statement in run_path(str(MIGRATIONS / "versions/0004_keep_inferred_tags.py"))["QUEUEING"]:
+        catalog.sql(statement)
+    catalog.submit()
+    assert derived_rows(catalog) == wanted

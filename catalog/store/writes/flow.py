@@ -8,7 +8,7 @@ from asyncpg import Record
 from catalog.model.fold.flow.channels import Logic
 from catalog.model.fold.rows import Holding
 from catalog.model.ids import digest
-from catalog.model.statements import Existence, Presence
+from catalog.model.statements import RENAME, Existence, Presence
 from catalog.store.database import Connection
 from catalog.store.writes.sightings import Scope
 
@@ -65,6 +65,19 @@ async def logic_into(
     query = f"""SELECT {", ".join(Logic._fields)} FROM column_claims
         WHERE target_dataset_id = ANY($1) AND direct AND target_id IN (SELECT unnest($2::bigint[]))"""
     return [Logic(*row) for row in await _fetch(connection, query, dataset_ids, list(column_ids))]
+
+
+async def renames_into(connection: Connection, dataset_ids: Collection[int]) -> list[Record]:
+    """The id and dataset id of each column, the same under its table's old name, and when that changed."""
+    query = f"""
+        SELECT new.id, r.target_id, old.id, r.source_id, r.valid_from FROM claims r, LATERAL (
+            SELECT id, name_id FROM columns WHERE dataset_id = r.target_id OFFSET 0
+        ) new JOIN LATERAL (
+            SELECT id, name_id FROM columns WHERE dataset_id = r.source_id OFFSET 0
+        ) old USING (name_id)
+        WHERE r.target_id = ANY($1) AND r.operation = '{RENAME}' AND r.source_id <> r.target_id
+    """
+    return await _fetch(connection, query, dataset_ids)
 
 
 async def holdings_of(connection: Connection, column_ids: Collection[int]) -> list[Holding]:

@@ -21,6 +21,8 @@ class Manner(Enum):
     CHANGES = auto()
     MASKS = auto()
     COUNTS = auto()
+    # No edge: the table was renamed, and its rows went with it.
+    MOVES = auto()
 
 
 class Logic(NamedTuple):

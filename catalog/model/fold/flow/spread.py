@@ -122,7 +122,8 @@ def _only_masked(column: Column, disguised: dict[int, list[Period]]) -> list[Per
 
 def _carried(region: Region, holding: Holding, channel: Channel) -> Iterator[Holding]:
     fed = common((holding.held_from, holding.held_to), channel.period)
-    if not fed:
+    # What starts on a renamed column starts again under its new name.
+    if not fed or (channel.manner is Manner.MOVES and holding.source_id is None):
         return
     column = region.columns[channel.target_id]
     kept = (fed[1], region.kept_until(column, fed[1]))
@@ -159,7 +160,7 @@ def _becomes(region: Region, label_id: int, manner: Manner) -> list[tuple[int, P
     if label is None:
         return []
     if label.kind is LabelKind.TERM:
-        return same if manner is Manner.COPIES else []
+        return same if manner in (Manner.COPIES, Manner.MOVES) else []
     is_personal = is_personal_tag(label.name)
     if manner is Manner.COUNTS and (is_personal or label.name.lower() == MASKED_TAG):
         return []
