@@ -9,7 +9,7 @@ from catalog.api.graphql import lazy
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, top_level
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.enums import SchemaChangeKind
-from catalog.api.graphql.fields import AsOf, batched, linked, plain, resolved
+from catalog.api.graphql.fields import AsOf, batched, linked, loaded, plain, resolved
 from catalog.api.graphql.filters import ColumnFilter, column_filter
 from catalog.api.graphql.labels import GlossaryTerm, Tag, TagAssignment, assigned, assignments
 from catalog.api.graphql.nodes import Node, version
@@ -17,7 +17,7 @@ from catalog.api.graphql.readers import Reader, readers
 from catalog.api.graphql.walks import ColumnLineageConnection, ColumnLineageGraph, column_walk, draw
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
-from catalog.store.reads import columns, refs
+from catalog.store.reads import columns, descriptions, refs
 from catalog.store.reads.datasets import load_datasets
 from catalog.store.reads.readers import of_column
 
@@ -27,7 +27,14 @@ class Column(Node):
     urn: str = plain("`urn:column:{namespace}:{dataset}:{column}`.")
     name: str = plain("Its name. A nested field is named by its dotted path.")
     data_type: str | None = plain("Its type, as its source spells it.")
-    description: str | None = plain("What it holds.")
+    description: str | None = loaded(
+        descriptions.shown,
+        "What it holds. With no description of its own, that of the column that it copies.",
+    )
+    description_inherited_from: lazy.Column | None = loaded(
+        descriptions.inherited_from,
+        "The upstream column whose description it shows. Null if that is its own.",
+    )
     exists: bool = plain("False where an edge names a column that is not among its dataset's `columns`.")
     dataset: lazy.Dataset = linked("dataset_id", load_datasets, "The dataset that it belongs to.")
     tags: list[Tag] = assigned(LabelKind.TAG, "Its tags, by name.")

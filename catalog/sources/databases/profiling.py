@@ -1,4 +1,4 @@
-"""`--profile`. The database does the counting, so no value leaves it."""
+"""The counts of `--profile`. The database does the counting."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from catalog.model.records import Item, Measurement, Notice, Rejection
 from catalog.sources.databases.address import Address, ScanError
+from catalog.sources.databases.classifying import classify
 from catalog.sources.databases.contents import Opened, Session
 from catalog.sources.databases.profiling import PROFILED, profile
 from catalog.sources.databases.selection import Selection
@@ -65,11 +66,15 @@ def _profiles(
         progress(f"Profiling table {number:,} of {len(tables):,}: {table.name}")
         dataset, at = scan.directory.dataset(table.name), options.at or datetime.now(UTC)
         measurements: list[Measurement] = []
+        categories: dict[str, str | None] = {}
         try:
             # What was measured before a failure is kept.
             for measurement in profile(session, table, dataset, scan.directory.dialect, at):
                 measurements.append(measurement)
+            categories.update(classify(session, table, scan.directory.dialect))
         except ScanError as error:
             yield Notice(scan.place_of(table.name), f"it was not profiled in full: {error}")
         if measurements:
             yield scan.measured(table, measurements)
+        if categories:
+            yield scan.classified(table, categories, at)

@@ -8,10 +8,12 @@ from graphlib import CycleError, TopologicalSorter
 
 from catalog.model.ids import digest
 from catalog.model.names import DatasetName, DocumentName, JobName, Place
+from catalog.model.personal import PERSONAL_TAG
 from catalog.model.records import Harvest, Item, Measurement, Notice, Record, Sweep
 from catalog.model.secrets import redact_text
 from catalog.model.statements import (
     Annotation,
+    Authority,
     Code,
     DatasetKind,
     Entry,
@@ -82,6 +84,15 @@ class Scan:
         # The record's origin is that of its first statement.
         named = Said(self.directory.dataset(table.name), Speaker(self._origin), Annotation())
         return Record(self.place_of(table.name), (named,), measurements=tuple(measurements))
+
+    def classified(self, table: Table, categories: dict[str, str | None], at: datetime) -> Record:
+        """Outside the table's harvest, so that only a later look at the same column withdraws a tag."""
+        entries = [Entry(Topic.TAG, PERSONAL_TAG, found, column) for column, found in categories.items()]
+        tags = Annotation(tuple(each for each in entries if each.value), retracts=tuple(entries))
+        speaker = Speaker(self._origin, authority=Authority.INFERRED)
+        return Record(
+            self.place_of(table.name), (Said(self.directory.dataset(table.name), speaker, tags, at),)
+        )
 
     def place_of(self, name: Name | str) -> str:
         return f"{self._label}: {name}"

@@ -1,7 +1,7 @@
 """Columns, and the versions of a dataset's schema."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -34,6 +34,8 @@ class ColumnRecord:
     data_type: str | None
     description: str | None
     exists: bool
+    # The column whose description it shows, once `descriptions` has looked. It may be itself.
+    described_by: "ColumnRecord | None" = field(default=None, compare=False, repr=False)
 
     @property
     def urn(self) -> str:

@@ -1,0 +1,69 @@
+"""Where personal data may have gone without a column edge to show it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from operator import attrgetter
+
+from catalog.store.reads.personal_data import Scope, sort_keys, unmasked_subjects
+from catalog.store.reads.personal_flows import BlindEdge, blind_edges_out
+from catalog.store.reads.snapshot import Snapshot
+from catalog.store.reads.traversal import Route, Traversal
+from catalog.store.reads.worked_out import WorkedOut
+
+_MESSAGES = {
+    "WHOLE_DATASET": "It reads a dataset that is marked as personal as a whole.",
+    "TABLE_LEVEL": "It reads a dataset that has the data, and which columns it takes is not known.",
+    "PARTIAL": "It reads a dataset that has the data, and is only partly traced.",
+    "USES_COLUMN": "It uses a column that has the data, and where it puts that is not known.",
+    "BENEATH": "It is built from a dataset that may have the data.",
+    "UPSTREAM": "It feeds a dataset that has or may have the data, and with which columns is not known.",
+}
+
+
+@dataclass(slots=True)
+class Suspect:
+    at: datetime
+    dataset_id: int
+    reason: str
+    # The neighbour that casts the suspicion, and the nearest dataset that is known to have the data.
+    via_id: int
+    source_id: int
+    position: str = ""
+
+    @property
+    def message(self) -> str:
+        return _MESSAGES[self.reason]
+
+
+async def suspects(snapshot: Snapshot, route: Route, edges: Iterable[BlindEdge]) -> dict[int, Suspect]:
+    """The far ends of these edges, and all that lies beyond them."""
+    found: dict[int, Suspect] = {}
+    for source, target, reason in sorted(edges):
+        near, far = (target, source) if route.upstream else (source, target)
+        found.setdefault(far, Suspect(route.at, far, reason, near, near))
+    graph = await Traversal(route, None).graph(snapshot, list(found))
+    beyond, queue = "UPSTREAM" if route.upstream else "BENEATH", list(found)
+    for near in queue:
+        for far in sorted(graph[near]):
+            if far not in found:
+                found[far] = Suspect(route.at, far, beyond, near, found[near].source_id)
+                queue.append(far)
+    return found
+
+
+def unseen_places(scope: Scope) -> WorkedOut[Suspect]:
+    return WorkedOut("possible places", partial(_unseen, scope), attrgetter("position"))
+
+
+async def _unseen(scope: Scope, snapshot: Snapshot) -> list[Suspect]:
+    route = Route(columns=False, upstream=False, at=scope.at, since=scope.since or scope.at)
+    datasets, subjects = await unmasked_subjects(snapshot, scope)
+    found = await suspects(snapshot, route, await blind_edges_out(snapshot, route, datasets, subjects))
+    # One that is marked as a whole is a known place.
+    unmarked = found.keys() - set(subjects)
+    keys = await sort_keys(snapshot, scope, unmarked) if unmarked else {}
+    for id_, key in keys.items():
+        found[id_].position = f"{key}\t{id_}"
+    return [found[id_] for id_ in keys]

@@ -1,0 +1,169 @@
+"""Why each place counts as holding personal data, and who owns and reads it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from catalog.model.names import LabelKind
+from catalog.model.personal import PERSONAL_PREFIXES
+from catalog.model.statements import Authority
+from catalog.model.times import PRESENT
+from catalog.store.reads import labels, readers
+from catalog.store.reads.columns import load_columns
+from catalog.store.reads.datasets import load_datasets
+from catalog.store.reads.personal_data import Mark, Place, Scope, marks
+from catalog.store.reads.snapshot import MAX_ROWS, Snapshot
+
+_Marks = Mapping[int, list[Mark]]
+
+
+@dataclass(slots=True)
+class Reason:
+    at: datetime
+    kind: str
+    tag: str
+    category: str | None
+    masked: bool
+    # Those of the first mark on the path.
+    authority: int
+    origin: str
+    detail: str | None
+    path_ids: list[int]
+    lingering: bool
+    valid_from: datetime
+    valid_to: datetime | None
+
+
+@dataclass(slots=True)
+class Finding:
+    reasons: list[Reason]
+
+    @property
+    def categories(self) -> list[str]:
+        return sorted({each.category for each in self.reasons if each.category})
+
+    @property
+    def masked(self) -> bool:
+        return all(each.masked for each in self.reasons)
+
+    @property
+    def lingering(self) -> bool:
+        standing = [each for each in self.reasons if each.valid_to is None]
+        return bool(standing) and all(each.lingering for each in standing)
+
+    @property
+    def marked_until(self) -> datetime | None:
+        last = max(each.valid_to or PRESENT for each in self.reasons)
+        return None if last == PRESENT else last
+
+
+async def findings(snapshot: Snapshot, places: Sequence[Place]) -> list[Finding]:
+    if places[0].finding is None:
+        await _explain(snapshot, places)
+    return [place.finding for place in places]
+
+
+async def _explain(snapshot: Snapshot, places: Sequence[Place]) -> None:
+    scope = places[0].scope
+    found = await marks(snapshot, scope, {place.id for place in places})
+    start = scope.since or scope.at
+    for place in places:
+        held = (mark for mark in found[place.id] if mark.valid_to is None or mark.valid_to > start)
+        reasons = [_reason(scope, mark, found) for mark in held]
+        snapshot.steps.spend(sum(len(each.path_ids) for each in reasons))
+        reasons.sort(
+            key=lambda r: (r.masked, len(r.path_ids), r.authority, r.tag, r.category or "", r.path_ids)
+        )
+        place.finding = Finding(reasons)
+
+
+def _category(scope: Scope, mark: Mark) -> str | None:
+    name = scope.tags[mark.tag_id].lower()
+    named = (name.removeprefix(prefix) for prefix in PERSONAL_PREFIXES if name.startswith(prefix))
+    # A tool's `pii: true` says that it is personal, and not in what way.
+    value = None if (mark.value or "").lower() in ("true", "yes") else mark.value
+    return value or next(named, None) or None
+
+
+def _reason(scope: Scope, mark: Mark, found: _Marks) -> Reason:
+    path, first = _path(scope, mark, found)
+    inherited = mark.inherited_from is not None
+    own = "CLASSIFIED" if mark.authority == Authority.INFERRED else "TAGGED"
+    return Reason(
+        scope.at,
+        "INHERITED" if inherited else own,
+        scope.tags[mark.tag_id],
+        _category(scope, mark) or _category(scope, first),
+        scope.is_masked(mark.tag_id),
+        first.authority,
+        first.origin,
+        _detail(first),
+        path if inherited else [],
+        inherited and not mark.is_fed,
+        mark.valid_from,
+        mark.valid_to,
+    )
+
+
+def _detail(mark: Mark) -> str | None:
+    """Of the sources, only a profile infers."""
+    if mark.authority != Authority.INFERRED or mark.inherited_from is not None:
+        return None
+    return mark.reason or f"Values sampled from {mark.origin} have that form."
+
+
+def _path(scope: Scope, mark: Mark, found: _Marks) -> tuple[list[int], Mark]:
+    """The columns from where the tag was first put to this one, and the mark there."""
+    path = {mark.subject_id: None}
+    while (source := mark.inherited_from) is not None and source not in path:
+        path[source] = None
+        fitting = [
+            each
+            for each in found[source]
+            if (each.tag_id == mark.tag_id or scope.is_masked(mark.tag_id))
+            and each.inherited_from not in path
+        ]
+        if not fitting:
+            break
+        mark = _giver(scope, mark, fitting)
+    return list(path)[::-1], mark
+
+
+def _giver(scope: Scope, heir: Mark, candidates: list[Mark]) -> Mark:
+    """The mark of the same category that held last while the heir's did, and of those the strongest."""
+    end = heir.valid_to or PRESENT
+    return max(
+        candidates,
+        key=lambda each: (
+            _category(scope, each) == _category(scope, heir),
+            each.valid_from < end,
+            min(each.valid_to or PRESENT, end),
+            each.inherited_from is None,
+            -each.authority,
+            each.origin,
+            each.inherited_from or 0,
+        ),
+    )
+
+
+async def owners(snapshot: Snapshot, places: Sequence[Place]) -> list[list[labels.LabelRecord]]:
+    datasets = await load_datasets(snapshot, {place.dataset_id for place in places}, places[0].at)
+    return await labels.assigned(LabelKind.OWNER, snapshot, [datasets[each.dataset_id] for each in places])
+
+
+async def who_read(snapshot: Snapshot, places: Sequence[Place]) -> list[list[readers.ReaderRecord] | None]:
+    at, since = places[0].at, places[0].scope.since
+    datasets = await load_datasets(snapshot, {place.dataset_id for place in places}, at)
+    logged = await readers.namespaces_with_reads(snapshot, at)
+    watched = [place for place in places if datasets[place.dataset_id].namespace in logged]
+    columns = await load_columns(snapshot, [each.id for each in watched if each.column_id is not None], at)
+    wholes = {each.id: datasets[each.id] for each in watched if each.column_id is None}
+    found = {}
+    for subjects, listing in (
+        (columns, readers.of_column(at, since)),
+        (wholes, readers.of_dataset(at, since)),
+    ):
+        if subjects:
+            pages = await listing.pages(snapshot, list(subjects.values()), MAX_ROWS, None)
+            found |= {id_: page.nodes for id_, page in zip(subjects, pages, strict=True)}
+    return [found.get(place.id) for place in places]
