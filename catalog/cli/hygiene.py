@@ -1,5 +1,6 @@
 """`catalog hygiene`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import click
@@ -56,22 +57,29 @@ def hygiene(
     if ref and (namespaces or owners):
         raise click.UsageError("bottlenecks follows the whole path, so it takes no --namespace or --owner.")
     wanted = {"namespaces": list(namespaces) or None, "owners": list(owners) or None}
+    selections, show = SECTIONS.get(section or "", sections.SUMMARY)
     with connect() as connection:
         if ref is not None:
-            found, show = _bottlenecks(connection, ref, as_of), sections.print_bottlenecks
+            found = _bottlenecks(connection, ref, as_of)
         else:
-            selection, show = SECTIONS[section] if section else sections.SUMMARY
-            found = _report(connection, selection, {"filter": wanted, "asOf": as_of, "days": days})
-    (print_json if output == "json" else show)(found)
+            found = _report(connection, selections, {"filter": wanted, "asOf": as_of, "days": days})
+    if output == "json":
+        print_json(found)
+    elif ref is not None:
+        sections.print_bottlenecks(found)
+    else:
+        show(found)
 
 
-def _report(connection: Connection, selection: str, variables: Data) -> Data:
+def _report(connection: Connection, selections: Sequence[str], variables: Data) -> Data:
     from catalog.cli.paging import Pager  # graphql-core is slow to import
 
-    days = ", $days: Int!" if "$days" in selection else ""
-    text = f"""query ($filter: DatasetFilter, $asOf: DateTime{days}) {{
-        hygiene(filter: $filter, asOf: $asOf) {{ {selection} }} }}"""
-    found: Data = Pager(connection).everything(text, variables)["hygiene"]
+    pager, found = Pager(connection), Data()
+    for selection in selections:
+        days = ", $days: Int!" if "$days" in selection else ""
+        text = f"""query ($filter: DatasetFilter, $asOf: DateTime{days}) {{
+            hygiene(filter: $filter, asOf: $asOf) {{ {selection} }} }}"""
+        found |= pager.everything(text, variables)["hygiene"]
     return _without_paging(found)
 
 

@@ -192,28 +192,37 @@ def print_bottlenecks(found: Data) -> None:
         say(f"  {gap['name']}: {why}")
 
 
-_Section = tuple[str, Callable[[Data], None]]
+# Each selection is a request of its own, so that on a large catalog they do not share one time limit.
+_Section = tuple[Sequence[str], Callable[[Data], None]]
+_OVERALL = f"coverage {{ {_COVERAGE} }}"
 SUMMARY: _Section = (
-    f"""coverage {{ {_COVERAGE} }} orphans {{ totalCount }} unowned {{ totalCount }}
-    redundancies {{ totalCount }}
-    usage(days: $days) {{ since unread {{ totalCount }} unknown {{ totalCount }} {_LOGS} }}
-    drift {{ neverRun {{ totalCount }} notInCode {{ totalCount }} {_COMPARED} }}""",
+    (
+        _OVERALL,
+        "orphans { totalCount } unowned { totalCount }",
+        f"usage(days: $days) {{ since unread {{ totalCount }} unknown {{ totalCount }} {_LOGS} }}",
+        "redundancies { totalCount }",
+        f"drift {{ neverRun {{ totalCount }} notInCode {{ totalCount }} {_COMPARED} }}",
+    ),
     _summary,
 )
 SECTIONS: dict[str, _Section] = {
     "coverage": (
-        f"""coverage {{ {_COVERAGE} }}
-        coverageByNamespace(first: 1000) {{ nodes {{ namespace {_COVERAGE} }} }}
-        coverageByOwner(first: 1000) {{ nodes {{ owner {{ name }} {_COVERAGE} }} }}""",
+        (
+            _OVERALL,
+            f"coverageByNamespace(first: 1000) {{ nodes {{ namespace {_COVERAGE} }} }}",
+            f"coverageByOwner(first: 1000) {{ nodes {{ owner {{ name }} {_COVERAGE} }} }}",
+        ),
         _coverage,
     ),
-    "orphans": (f"orphans{_DATASETS}", _orphans),
-    "unowned": (f"unowned{_DATASETS}", lambda found: _datasets("Datasets with no owner", found["unowned"])),
-    "unread": (f"usage(days: $days) {{ since unread{_DATASETS} unknown{_DATASETS} {_LOGS} }}", _unread),
+    "orphans": ([f"orphans{_DATASETS}"], _orphans),
+    "unowned": ([f"unowned{_DATASETS}"], lambda found: _datasets("Datasets with no owner", found["unowned"])),
+    "unread": ([f"usage(days: $days) {{ since unread{_DATASETS} unknown{_DATASETS} {_LOGS} }}"], _unread),
     "redundant": (
-        f"""coverage {{ {_COVERAGE} }}
-        redundancies(first: 1000) {{ nodes {{ kind datasets {{ urn name }} matchingColumns confirmed }} }}""",
+        (
+            _OVERALL,
+            "redundancies(first: 1000) { nodes { kind datasets { urn name } matchingColumns confirmed } }",
+        ),
         _redundant,
     ),
-    "drift": (f"drift {{ neverRun{_EDGES} notInCode{_EDGES} {_COMPARED} }}", _drift),
+    "drift": ([f"drift {{ neverRun{_EDGES} notInCode{_EDGES} {_COMPARED} }}"], _drift),
 }

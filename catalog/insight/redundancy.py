@@ -130,7 +130,7 @@ def _shapes(
     parsed: dict[Sql, dict[str, list[Shape]]] = {}
     found, room = {}, MAX_SQL_CHARACTERS
     for dataset_id, texts in sorted(code.items()):
-        table, own = datasets[dataset_id].name.rpartition(".")[2].lower(), set()
+        table, own = datasets[dataset_id].name.rpartition(".")[2].lower(), set["Shape"]()
         for sql in texts:
             if sql not in parsed:
                 room -= len(sql.text)

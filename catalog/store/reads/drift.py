@@ -36,15 +36,6 @@ class Compared(NamedTuple):
     runs_only: int
 
 
-def _into(condition: str) -> str:
-    return f"EXISTS (SELECT FROM claims c WHERE c.target_id = d.id AND {condition})"
-
-
-def _on_edge(condition: str) -> str:
-    return f"""EXISTS (
-        SELECT FROM claims c WHERE c.target_id = e.target_id AND c.source_id = e.source_id AND {condition})"""
-
-
 def _behind_views(seeds: str) -> str:
     """Some engines report the tables under a view where the code names the view."""
     return f"""WITH RECURSIVE behind(id) AS (
@@ -57,26 +48,36 @@ def _behind_views(seeds: str) -> str:
 
 def never_run(wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
     # A table that the code names itself does not show that a view over it was read.
-    seen_instead = f"""c.source_id IN ({_behind_views("SELECT e.source_id")}) AND c.source_id NOT IN (
-        SELECT c.source_id FROM claims c WHERE c.target_id = d.id AND {_IN_CODE})"""
-    condition = f"""{_on_edge(_IN_CODE)} AND {_into(_IN_RUNS)} AND NOT {_on_edge(_EVER_IN_RUNS)} AND (
-        SELECT true FROM claims c WHERE c.target_id = d.id AND (
-            (c.source_id = e.source_id AND {_CAME_WITH_A_RUN}) OR ({_EVER_IN_RUNS} AND {seen_instead})
-        ) LIMIT 1) IS NULL"""
-    return _edges(condition, wanted, at)
+    seen_instead = (
+        f"c.source_id IN ({_behind_views('SELECT e.source_id')}) AND c.source_id <> ALL(odd.in_code)"
+    )
+    excuse = f"""SELECT true FROM claims c WHERE c.target_id = d.id AND (
+        (c.source_id = e.source_id AND {_CAME_WITH_A_RUN}) OR ({_EVER_IN_RUNS} AND {seen_instead}))"""
+    return _edges("in_code", "ever_in_runs", excuse, wanted, at)
 
 
 def not_in_code(wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
-    named = f"SELECT c.source_id FROM claims c WHERE c.target_id = d.id AND {_IN_CODE}"
-    condition = f"""{_on_edge(_IN_RUNS)} AND {_into(_IN_CODE)} AND NOT {_on_edge(_IN_CODE)}
-        AND (SELECT true FROM ({_behind_views(named)}) found WHERE id = e.source_id LIMIT 1) IS NULL"""
-    return _edges(condition, wanted, at)
+    excuse = f"SELECT true FROM ({_behind_views('SELECT unnest(odd.in_code)')}) found WHERE id = e.source_id"
+    return _edges("in_runs", "in_code", excuse, wanted, at)
 
 
-def _edges(condition: str, wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
+def _edges(has: str, lacks: str, excuse: str, wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
+    """One pass over the claims finds the few targets that need a closer look."""
     parameters = Parameters()
-    source = f"""{DATASETS} JOIN edges e ON e.target_id = d.id AND {holds("e")}
-        WHERE {dataset_condition(wanted, parameters, at)} AND e.source_id <> e.target_id AND {condition}"""
+    source = f"""(
+            SELECT * FROM (
+                SELECT c.target_id, array_agg(c.source_id) FILTER (WHERE {_IN_CODE}) AS in_code,
+                    array_agg(c.source_id) FILTER (WHERE {_IN_RUNS}) AS in_runs,
+                    array_agg(c.source_id) FILTER (WHERE {_EVER_IN_RUNS}) AS ever_in_runs
+                FROM claims c GROUP BY c.target_id
+            ) sources WHERE in_code IS NOT NULL AND in_runs IS NOT NULL AND NOT {has} <@ {lacks} OFFSET 0
+        ) odd, LATERAL (
+            SELECT d.id, d.sort_key FROM {DATASETS}
+            WHERE d.id = odd.target_id AND {dataset_condition(wanted, parameters, at)} LIMIT 1
+        ) d, LATERAL (
+            SELECT * FROM edges e WHERE e.target_id = d.id AND e.source_id <> d.id AND {holds("e")}
+            AND e.source_id = ANY(odd.{has}) AND e.source_id <> ALL(odd.{lacks}) OFFSET 0
+        ) e WHERE ({excuse} LIMIT 1) IS NULL"""
     return replace(dataset_edges(at, source), order=_BY_NAMES, parameters=parameters)
 
 
