@@ -66,12 +66,14 @@ class _Series:
         jumps = [each for each, error in errors.items() if abs(error) > tolerance]
         weekly = self._weekly(index)
         if not weekly:
-            tolerance = max(tolerance, self._caution(index, recent, expected))
-            usual = [self._values[each] for each in recent if each not in jumps] or [expected]
+            tolerance = max(tolerance, self._caution(index))
+            outliers = {each for each in jumps if abs(errors[each]) > self._caution(each)}
+            usual = [self._values[each] for each in recent if each not in outliers] or [expected]
             if min(usual) - tolerance <= value <= max(usual) + tolerance:
                 return None
-        # Two weeks cannot outvote an outlier, so until there are three any of them may be right.
-        plausible = [expected] if len(weekly) >= 3 else [expected, self._level(index), *weekly]
+        # Fewer than three weeks cannot outvote an outlier, so unless two agree, any may be right.
+        is_settled = len(weekly) >= 3 or (len(weekly) == 2 and abs(weekly[0] - weekly[1]) <= tolerance)
+        plausible = [expected] if is_settled else [expected, self._level(index), *weekly]
         plausible += self._before_jumps(index, jumps)
         if any(abs(value - each) <= tolerance for each in plausible) or self._recurs(value, jumps, floor):
             return None
@@ -131,11 +133,12 @@ class _Series:
         sizes = weekly if len(weekly) >= 7 else [abs(error) for error in errors.values()]
         return _DEVIATIONS * median(sizes) * (1 + 2 / len(sizes))
 
-    def _caution(self, index: int, recent: range, expected: float) -> float:
+    def _caution(self, index: int) -> float:
         """The tolerance for a time of the week that has not been seen before."""
+        recent = self._recent(index, _RECENT_POINTS)
         is_first_week = self._times[index] - self._times[recent.start] < _WEEK
         may_be_rhythm = is_first_week and self._points[index].at.weekday() in _AROUND_WEEKEND
-        return self._scale.caution(expected, len(recent) < 3 or may_be_rhythm)
+        return self._scale.caution(self._expected(index), len(recent) < 3 or may_be_rhythm)
 
     def _before_jumps(self, index: int, jumps: list[int]) -> list[float]:
         """Where the series would be had it not jumped: going back there is a recovery."""
@@ -144,7 +147,9 @@ class _Series:
         levels = []
         for start in starts:
             earlier = [self._values[peer] for peer in peers if peer < start]
-            levels.append(median(earlier[:3]) if earlier else self._expected(start))
+            # A jump in the first week may have been just its weekend.
+            if not peers or self._weekly(start) or self._times[index] - self._times[start] < _WEEK:
+                levels.append(median(earlier[:3]) if earlier else self._expected(start))
         return levels
 
     def _recurs(self, value: float, jumps: list[int], floor: float) -> bool:

@@ -92,6 +92,13 @@ def test_a_failed_run_degrades_all_downstream_until_its_job_succeeds(catalog):
     assert reasons(catalog, "d", ago(4)) == []
 
 
+def test_a_retired_job_no_longer_counts(catalog):
+    catalog.submit(event(ago(3), ["a"], ["b"]), event(ago(2), ["a"], ["b"], kind="FAIL"))
+    assert states(catalog)["b"] == "FAILING"
+    catalog.query('mutation { retireJobs(input: [{ref: "urn:job:etl:load"}]) { __typename } }')
+    assert states(catalog)["b"] == "HEALTHY"
+
+
 def test_the_latest_result_of_each_check_counts(catalog):
     catalog.submit(
         *(checked("mended", 3, False), checked("mended", 2, True)),

@@ -1,9 +1,11 @@
 """Measurements and the rows that runs wrote, as series over time."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from asyncpg import Record
 
 from catalog.store.reads.snapshot import Snapshot
 
@@ -61,7 +63,7 @@ async def series_of(
     }
 
 
-def assemble(rows: Iterable[Sequence[Any]]) -> dict[SeriesKey, list[Point]]:
+def assemble(rows: Iterable[Record]) -> dict[SeriesKey, list[Point]]:
     """From rows of `GROUPED`. Of two values at one instant the larger counts, as when they are stored."""
     values: dict[SeriesKey, dict[datetime, float]] = defaultdict(dict)
     for dataset_id, name, column, times, numbers in rows:
