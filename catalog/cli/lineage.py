@@ -70,11 +70,15 @@ def _find(connection: Connection, ref: str, as_of: datetime | None) -> tuple[str
             kind
         ]:
             return kind, found
+    raise unknown_ref(connection, ref, as_of)
+
+
+def unknown_ref(connection: Connection, ref: str, as_of: datetime | None) -> CatalogError:
     words = ref.split(":", 3)[-1][-200:] if ref.startswith("urn:") else ref[-200:]
     nearest = connection.query(_NEAREST, {"ref": words})["search"]["nodes"] if words.strip() else []
     when = f" as of {as_of.isoformat()}" if as_of else ""
     names = "".join(f"\n  {hit['urn']}" for hit in nearest)
-    raise CatalogError(
+    return CatalogError(
         f"No dataset or column is named {ref!r}{when}.{names and ' The nearest names:'}{names}"
     )
 
