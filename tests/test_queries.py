@@ -130,3 +130,12 @@ def test_the_demo_has_each_hygiene_finding(run):
         assert re.search(pattern, run("hygiene", *arguments.split()).stdout), arguments
     assert "sales_overview" in run("hygiene", "bottlenecks", "sales_overveiw", status=1).stderr
     assert "Give the REF" in run("hygiene", "bottlenecks", status=2).stderr
+
+
+def test_the_example_on_the_page_finds_something(run):
+    [example] = re.findall(r"```graphql\n(.*?)```", (ROOT / "docs/hygiene.md").read_text(), re.DOTALL)
+    found = run.json("query", example)
+    assert len(found["hygiene"]["redundancies"]["nodes"]) == 2
+    assert max(found["bottlenecks"]["steps"], key=lambda step: step["share"])["job"] == {
+        "name": "build_fct_orders"
+    }

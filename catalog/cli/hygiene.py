@@ -5,9 +5,9 @@ from datetime import datetime
 
 import click
 
-from catalog.cli import hygiene_sections as sections
 from catalog.cli.connection import Connection, connect
-from catalog.cli.hygiene_sections import SECTIONS, Data
+from catalog.cli.hygiene_path import print_bottlenecks
+from catalog.cli.hygiene_sections import SECTIONS, SUMMARY, Data
 from catalog.cli.parameters import text_or_json, to_names, to_time
 from catalog.cli.terminal import print_json
 from catalog.model.errors import CatalogError
@@ -57,7 +57,7 @@ def hygiene(
     if ref and (namespaces or owners):
         raise click.UsageError("bottlenecks follows the whole path, so it takes no --namespace or --owner.")
     wanted = {"namespaces": list(namespaces) or None, "owners": list(owners) or None}
-    selections, show = SECTIONS.get(section or "", sections.SUMMARY)
+    selections, show = SECTIONS.get(section or "", SUMMARY)
     with connect() as connection:
         if ref is not None:
             found = _bottlenecks(connection, ref, as_of)
@@ -66,7 +66,7 @@ def hygiene(
     if output == "json":
         print_json(found)
     elif ref is not None:
-        sections.print_bottlenecks(found)
+        print_bottlenecks(found)
     else:
         show(found)
 

@@ -153,12 +153,15 @@ def test_code_and_runs_are_compared_only_where_both_are_known(catalog):
         CREATE TABLE both AS SELECT a.x FROM a, earlier, unused;
         CREATE VIEW v AS SELECT x FROM base;
         CREATE TABLE through_view AS SELECT x FROM v;
+        CREATE TABLE from_a AS SELECT x FROM a;
+        CREATE TABLE from_base AS SELECT x FROM base;
         CREATE TABLE code_only AS SELECT x FROM a;"""
     catalog.submit(
         sql_file(code, day(1)),
         event(day(2), ["a", "earlier"], ["both"]),
         event(day(4), ["a", "extra"], ["both"]),
         event(day(2), ["base"], ["through_view"], job="spark"),
+        event(day(2), ["a", "base"], ["from_a", "from_base"], job="two_outputs"),
         event(day(2), ["a"], ["runs_only"], job="python"),
         event(
             day(2), ["a"], ["sent"], job="sql", sql={"query": "INSERT INTO sent SELECT a.x FROM a, unlisted"}
@@ -167,7 +170,7 @@ def test_code_and_runs_are_compared_only_where_both_are_known(catalog):
     selection = f"drift {{ neverRun {EDGES} notInCode {EDGES} compared codeOnly runsOnly }}"
     found = hygiene(catalog, selection)["drift"]
     assert (pairs(found["neverRun"]), pairs(found["notInCode"])) == (["unused>both"], ["extra>both"])
-    assert (found["compared"], found["codeOnly"], found["runsOnly"]) == (3, 2, 1)
+    assert (found["compared"], found["codeOnly"], found["runsOnly"]) == (5, 2, 1)
     assert pairs(hygiene(catalog, selection, day(3))["drift"]["notInCode"]) == []
 
 

@@ -19,6 +19,11 @@ _CAME_WITH_A_RUN = """c.evidence = 'PARSED' AND c.job_id IS NOT NULL AND (
     JOIN scopes ON scopes.subject_id = n.id AND scopes.speaker_id = c.speaker_id AND scopes.aspect = 'lineage'
     JOIN sightings g ON g.scope_id = scopes.id AND g.run_id IS NOT NULL AND g.at BETWEEN c.valid_from AND $at
     WHERE n.dataset_id = c.target_id LIMIT 1)"""
+# A run with several outputs does not say which of them an input is for.
+_READ_FOR_ANOTHER_OUTPUT = f"""SELECT true FROM claims seen
+    JOIN claims other ON other.job_id = seen.job_id AND other.source_id = seen.source_id AND {holds("other")}
+    JOIN claims c ON c.target_id = other.target_id AND c.source_id = other.source_id AND {_IN_CODE}
+    WHERE seen.target_id = d.id AND seen.source_id = e.source_id AND {holds("seen")}"""
 _BY_NAMES = Order(
     "drift",
     {
@@ -57,7 +62,8 @@ def never_run(wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
 
 
 def not_in_code(wanted: DatasetFilter, at: datetime) -> Listing[EdgeRecord]:
-    excuse = f"SELECT true FROM ({_behind_views('SELECT unnest(odd.in_code)')}) found WHERE id = e.source_id"
+    excuse = f"""SELECT true FROM ({_behind_views("SELECT unnest(odd.in_code)")}) found
+        WHERE id = e.source_id UNION ALL {_READ_FOR_ANOTHER_OUTPUT}"""
     return _edges("in_runs", "in_code", excuse, wanted, at)
 
 
