@@ -8,7 +8,7 @@ from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
-from catalog.model.graphs import Graph, _by_finish
+from catalog.model.graphs import Graph, by_finish
 from catalog.model.statements import DatasetKind, LineageStatus
 from catalog.store.reads import timings
 from catalog.store.reads.datasets import DatasetRecord, load_datasets
@@ -90,7 +90,7 @@ def _longest(
     chains: dict[int, _Chain] = {}
     # The jobs whose work reaches each dataset with no other job between.
     latest: dict[int, set[int]] = {}
-    for target in _by_finish({end.id: graph[end.id], **{node: sorted(graph[node]) for node in graph}}):
+    for target in by_finish({end.id: graph[end.id], **{node: sorted(graph[node]) for node in graph}}):
         sources = {source for source in graph[target] if source in chains}
         jobs = writers.get(target, {})
         unclaimed = sources.difference(*jobs.values())

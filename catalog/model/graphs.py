@@ -47,14 +47,14 @@ def ends(graph: Graph, marked: Collection[int] = ()) -> set[int]:
 def _components(graph: Graph) -> Iterator[set[int]]:
     """The largest sets whose nodes all reach one another, by Kosaraju's method."""
     backwards, placed = reverse(graph), set[int]()
-    for node in reversed(_by_finish(graph)):
+    for node in reversed(by_finish(graph)):
         if node not in placed:
             members = set(search(backwards, node, placed))
             placed |= members
             yield members
 
 
-def _by_finish(graph: Graph) -> list[int]:
+def by_finish(graph: Graph) -> list[int]:
     order, seen = [], set()
     stack: list[tuple[int | None, Iterator[int]]] = [(None, iter(graph))]
     while stack:
