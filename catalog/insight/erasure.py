@@ -87,16 +87,14 @@ async def plan_erasure(snapshot: Snapshot, start: ColumnRecord) -> Plan:
     roots = ends(above)
     holders = _holders(start.id, roots, flows, columns)
 
-    sure = [each.column for each in holders if each.role != "RELATED"]
-    outward = await reads.blind_edges_out(snapshot, down, {c.dataset_id for c in sure}, {c.id for c in sure})
+    holding = {column.dataset_id for column in columns.values()}
+    outward = await reads.blind_edges_out(snapshot, down, holding, columns)
     origins = {columns[id_].dataset_id for id_ in roots}
     inward = await reads.blind_edges_in(snapshot, up, {columns[id_].dataset_id for id_ in above}, origins)
     feeding = await suspects(snapshot, replace(up, columns=False), inward)
     doubted = feeding | await suspects(snapshot, replace(down, columns=False), outward)
 
-    datasets = await load_datasets(
-        snapshot, {c.dataset_id for c in columns.values()} | set(doubted), start.at
-    )
+    datasets = await load_datasets(snapshot, holding | set(doubted), start.at)
     steps = {id_: Step(start.at, dataset, suspicion=doubted.get(id_)) for id_, dataset in datasets.items()}
     for holder in sorted(holders, key=lambda each: each.column.name):
         steps[holder.column.dataset_id].columns.append(holder)

@@ -158,7 +158,7 @@ async def who_read(snapshot: Snapshot, places: Sequence[Place]) -> list[list[rea
     watched = [place for place in places if datasets[place.dataset_id].namespace in logged]
     columns = await load_columns(snapshot, [each.id for each in watched if each.column_id is not None], at)
     wholes = {each.id: datasets[each.id] for each in watched if each.column_id is None}
-    found = {}
+    found: dict[int, list[readers.ReaderRecord]] = {}
     for subjects, listing in (
         (columns, readers.of_column(at, since)),
         (wholes, readers.of_dataset(at, since)),

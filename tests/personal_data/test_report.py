@@ -1,6 +1,9 @@
 import csv
 import io
 
+from catalog.model.names import DatasetName
+from catalog.model.records import Record
+from catalog.model.statements import ColumnFlow, Lineage, Said, Speaker
 from tests.cli.running import Command
 from tests.fold.inputs import dataset, day, dropped, event, inventory, sql_file
 
@@ -145,3 +148,15 @@ def test_the_command_follows_pages_and_keeps_cells_text(catalog, server_url):
     assert r"| =A1\|\<b\>\[x\](y) (as a whole) |" in command("pii", "--format", "markdown").stdout
     assert command.json("pii", "--as-of", "2020-01-01")["places"] == []
     assert "may still hold personal data" in command("pii", "--as-of", "2020-01-01").stdout
+
+
+def test_a_report_that_shows_a_column_is_a_possible_place(catalog):
+    people_name, speaker = DatasetName("default", "people"), Speaker("bi")
+    uses = {
+        "board": Lineage(flows=(ColumnFlow(people_name, "handle", None),), constants=("n",)),
+        "counts": Lineage(flows=(ColumnFlow(people_name, "id", None),), constants=("n",)),
+    }
+    said = tuple(Said(DatasetName("default", name), speaker, each, day(2)) for name, each in uses.items())
+    listed = ({"name": name, "columns": [{"name": "n", "type": "int"}]} for name in uses)
+    catalog.submit(inventory(people(), *listed, at=day(1)), Record("bi", said))
+    assert possible(catalog) == {"board": ("USES_COLUMN", "people")}

@@ -12,7 +12,7 @@ TABLE = """CREATE TABLE t (a text, b bigint, c text, late text, n integer);
     INSERT INTO t WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 1100)
     SELECT 'ann' || n || '@example.org', 4111111111111111, 'plain',
     CASE WHEN n > 1050 THEN '078-05-1120' END, n FROM s;"""
-FOUND = {"a": "email", "b": "credit_card", "late": "ssn"}
+FOUND = {"a": "email", "b": "payment_card", "late": "national_id"}
 
 
 @pytest.mark.parametrize(
@@ -20,9 +20,9 @@ FOUND = {"a": "email", "b": "credit_card", "late": "ssn"}
     [
         ("email", ["ann.o'neil+x@mail.example.org", "zoë@münchen.example"]),
         ("phone", ["+44 20 7946 0958", "+14155550132", "(415) 555-0132", "415.555.0132", "020 7946 0958"]),
-        ("credit_card", ["4111 1111 1111 1111", "5555-5555-5555-4444", "378282246310005"]),
-        ("iban", ["GB82 WEST 1234 5698 7654 32", "de89370400440532013000"]),
-        ("ssn", ["078-05-1120"]),
+        ("payment_card", ["4111 1111 1111 1111", "5555-5555-5555-4444", "378282246310005"]),
+        ("bank_account", ["GB82 WEST 1234 5698 7654 32", "de89370400440532013000"]),
+        ("national_id", ["078-05-1120"]),
         ("ip_address", ["192.0.2.1", "2001:db8::1", "192.0.2.1/32"]),
         (
             None,
@@ -55,10 +55,10 @@ def test_a_tag_lasts_until_a_profile_finds_other_values(shop, catalog):  # noqa:
     shop.scan()
     assert tagged(shop) == FOUND | {"h": "ip_address"}
     shop.scan("--profile")
-    assert tagged(shop) == {"b": "credit_card", "late": "ssn", "h": "ip_address"}
+    assert tagged(shop) == {"b": "payment_card", "late": "national_id", "h": "ip_address"}
     tables = catalog.sql("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
     stored = str([catalog.sql(f'SELECT t::text FROM "{name}" t') for (name,) in tables])
-    assert "credit_card" in stored and "example.org" not in stored and "4111111111111111" not in stored
+    assert "payment_card" in stored and "example.org" not in stored and "4111111111111111" not in stored
 
 
 def test_files_are_classified_and_an_error_quotes_no_value(server_url, tmp_path):
@@ -72,4 +72,20 @@ def test_files_are_classified_and_an_error_quotes_no_value(server_url, tmp_path)
     scanner = Scanner(server_url, tmp_path / "shop.db")
     [warning] = scanner.warnings("--profile")
     assert "not checked for personal data" in warning and "secret" not in warning
-    assert tagged(scanner) == FOUND | {"later": "ssn"}
+    assert tagged(scanner) == FOUND | {"later": "national_id"}
+
+
+def test_a_sampled_tag_flows_and_yields_to_a_person(server_url, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        connection.executescript(TABLE + "CREATE VIEW v AS SELECT a AS z FROM t")
+    scanner = Scanner(server_url, tmp_path / "shop.db")
+    scanner.scan("--profile")
+    scanner.query('mutation { annotate(input: [{ref: "t.b", removeTags: ["pii"]}]) { changed } }')
+    scanner.scan("--profile")
+    found = {each["column"]["name"]: each["reasons"][0] for each in scanner.command.json("pii")["places"]}
+    assert {name: each["kind"] for name, each in found.items()} == {
+        "a": "CLASSIFIED",
+        "late": "CLASSIFIED",
+        "z": "INHERITED",
+    }
+    assert found["z"]["detail"].startswith("Values sampled from sqlite:")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 LEAST_SHARE = 0.8
 # Fewer than this may be a code or a version number that fits by chance.
 LEAST_VALUES = 3
-_NEVER_BY_CHANCE = ("email", "iban")
+_NEVER_BY_CHANCE = ("email", "bank_account")
 
 _EMAIL = re.compile(r"[\w.!#$%&'*+=?^`{|}~-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
 # Such as `logo@2x.png`.
@@ -63,9 +63,9 @@ def _is_ip_address(text: str) -> bool:
 
 _KINDS: dict[str, Callable[[str], object]] = {
     "email": _is_email,
-    "credit_card": _is_card,
-    "iban": _is_iban,
-    "ssn": _SSN.fullmatch,
+    "payment_card": _is_card,
+    "bank_account": _is_iban,
+    "national_id": _SSN.fullmatch,
     "ip_address": _is_ip_address,
     "phone": _is_phone,
 }
