@@ -31,7 +31,11 @@ def test_assignments_say_why_and_plain_lists_do_not_repeat(catalog):
         {"owner": {"name": "sales"}, "role": "steward", "authority": "HARVESTED", "origin": "tests"}
     ]
     assert found["columns"]["nodes"] == [
-        {"tags": [{"name": "pii"}], "terms": [{"name": "Contact"}], "tagAssignments": [{"origin": "scanner"}]}
+        {
+            "tags": [{"name": "pii"}],
+            "terms": [{"name": "Contact"}],
+            "tagAssignments": [{"origin": "scanner"}, {"origin": "classification"}],
+        }
     ]
     assert select(catalog, "load", "owners { name } tags { name }", "job") == {
         "owners": [{"name": "platform"}],

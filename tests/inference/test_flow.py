@@ -30,6 +30,8 @@ def test_tags_flow_down_direct_edges_with_their_path(catalog):
     assert tags(catalog, "mart.loud") == {"gold"}
     assert tags(catalog, "mart.loud", day(3)) == set()
     assert (terms(catalog, "mart.note"), terms(catalog, "mart.loud")) == (["Remark"], [])
+    annotate(catalog, "raw.email", setTagValues=[{"tag": "pii", "value": "login"}])
+    assert tags(catalog, "raw.email") == tags(catalog, "mart.who") == {"pii=login"}
     assert catalog.rebuild() == 0
 
 

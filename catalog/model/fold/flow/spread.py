@@ -98,7 +98,8 @@ def _seeds(region: Region, column: Column, disguised: dict[int, list[Period]]) -
         (MASKED_TAG, masked_times, f"{reason}, but all that feeds it is masked"),
     ):
         for (label_id, named), held in product(region.own_tag(tag), times):
-            for labelled in outside(named, region.stopped(column, label_id)):
+            categorised = [period for each, value, period in column.stated if each == label_id and value]
+            for labelled in outside(named, region.stopped(column, label_id) + categorised):
                 yield _start(column, label_id, category, labelled, held, distance, why)
 
 
