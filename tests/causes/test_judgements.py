@@ -51,3 +51,10 @@ def test_when_the_next_run_is_due(days, due):
 
 def test_a_job_that_runs_when_it_likes_has_no_rhythm():
     assert rhythm_of([day(1), day(1, 5), day(4, 9), day(5, 20), day(13), day(13, 2), day(22)]) is None
+
+
+def test_edits_that_the_parsed_select_list_hides():
+    swapped = effect_on("t", "INSERT INTO t SELECT a, b, c FROM s", "INSERT INTO t SELECT b, a, c FROM s")
+    assert swapped == Effect(frozenset("ab"))
+    model = "SELECT a FROM s {% if is_incremental() %} WHERE a > 0 {% endif %}"
+    assert effect_on("t", model, model.replace("if is", "if not is")).rows

@@ -107,3 +107,21 @@ def test_too_many_datasets_are_a_gap(catalog, monkeypatch):
     monkeypatch.setattr("catalog.insight.causes.inquiry.MAX_DATASETS", 2)
     catalog.submit(*nights(load, stage, build, first=12))
     assert {"reason": "NOT_EXAMINED", "dataset": {"name": "dim_customers"}} in why(catalog)["gaps"]
+
+
+def test_a_column_that_is_fed_by_another(catalog):
+    def staging(night):
+        source = "tenure" if night < ONSET else "id"
+        return stage(night, None, flows={"customer_tenure": f"raw_customers.{source}"})
+
+    catalog.submit(*nights(load, staging, build))
+    assert ranked(why(catalog)) == [("INPUTS_CHANGED", "stage")]
+
+
+def test_an_old_rename_with_no_symptom_is_a_gap(catalog):
+    catalog.submit(*nights(lambda night: load(night, RAW if night < ONSET else RENAMED), stage, first=11))
+    answer = why(catalog, "stg_customers.customer_tenure", asOf=day(31))
+    assert answer["causes"] == []
+    assert {"SILENT", "MISSING_COLUMN"} <= {gap["reason"] for gap in answer["gaps"]}
+    answer = why(catalog, "stg_customers.customer_tenure", since=day(1))
+    assert ranked(answer) == [("COLUMN_RENAMED", "raw_customers:tenure")]

@@ -48,6 +48,7 @@ class CauseGapReason(Enum):
     UNKNOWN = _value("UNKNOWN", "Nothing is known to feed the dataset, and it is not a source of record.")
     TABLE_LEVEL = _value("TABLE_LEVEL", "The datasets that feed it are known, but not their columns.")
     PARTIAL = _value("PARTIAL", "Some of its columns or statements are untraced.")
+    MISSING_COLUMN = _value("MISSING_COLUMN", "A column that it does not have is still read from it.")
     UNWATCHED = _value("UNWATCHED", "No run, check or measurement of it is recorded.")
     SILENT = _value("SILENT", "The last run, check or measurement on the way is older than `since`.")
     NOT_EXAMINED = _value("NOT_EXAMINED", "Something lies before the `since` given, or beyond a limit.")

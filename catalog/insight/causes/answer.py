@@ -10,6 +10,7 @@ from catalog.insight.causes.findings import Finding, Node
 from catalog.insight.causes.history import History
 from catalog.insight.causes.ranking import Ranked
 from catalog.insight.causes.reach import Reach
+from catalog.model.times import PRESENT
 from catalog.store.reads.columns import ColumnRecord
 from catalog.store.reads.datasets import DatasetRecord
 
@@ -18,6 +19,7 @@ class GapReason(StrEnum):
     UNKNOWN = "UNKNOWN"
     TABLE_LEVEL = "TABLE_LEVEL"
     PARTIAL = "PARTIAL"
+    MISSING_COLUMN = "MISSING_COLUMN"
     UNWATCHED = "UNWATCHED"
     SILENT = "SILENT"
     NOT_EXAMINED = "NOT_EXAMINED"
@@ -91,7 +93,7 @@ def describe(
         # One version of a job's code is found once for each dataset that it builds.
         key = (finding.kind, finding.urn, finding.at, finding.check and finding.check.name)
         causes.setdefault(key, _cause(history, finding, _nodes(each), round(each.score, 2), reasons))
-    shown = symptom and _cause(history, symptom, [], 0, [])
+    shown = _cause(history, symptom, [], 0, []) if symptom else None
     return RootCause(urn, shown, since, list(causes.values()), gaps)
 
 
@@ -152,6 +154,12 @@ def find_gaps(
     watched |= {id_ for id_, jobs in history.writers.items() if any(job in history.runs for job in jobs)}
     for dataset_id in dict.fromkeys(node.dataset_id for node in reach.steps):
         gaps += _gaps_at(history, history.datasets[dataset_id], dataset_id in watched, since)
+    for node, steps in reach.steps.items():
+        column = history.columns[node.dataset_id].get(node.column or "")
+        is_read = any(step.then and step.until == PRESENT and not step.guessed for step in steps)
+        if column and not column.exists and is_read:
+            message = f"It has no column {column.name}, which is still read on the way to the subject."
+            gaps.append(Gap(history.datasets[node.dataset_id], GapReason.MISSING_COLUMN, message))
     return gaps
 
 

@@ -42,7 +42,7 @@ async def code_changes(snapshot: Snapshot, history: History, since: datetime) ->
     def compare() -> list[Finding]:
         dated = [differs_only_in_dates(*texts) for texts in zip(befores, afters, strict=True)]
         routine = Counter(new.holder_id for (_, new), is_dated in zip(pairs, dated, strict=True) if is_dated)
-        found = []
+        found: list[Finding] = []
         for number, (old, new) in enumerate(pairs):
             before, after = befores[number], afters[number]
             if before and after and not (dated[number] and routine[new.holder_id] >= _ROUTINE):

@@ -47,7 +47,8 @@ def effect_on(table: str, before: str, after: str) -> Effect:
     if _essence(before) == _essence(after):
         return Effect()
     old, new = _outlines(before), _outlines(after)
-    if not old or not new:
+    # What a template does cannot be seen in the parsed SQL.
+    if not old or not new or (old == new and _templates(before) != _templates(after)):
         lines = {line.strip() for line in before.splitlines()} ^ {line.strip() for line in after.splitlines()}
         return Effect(frozenset(re.findall(r"\w+", " ".join(lines).lower())), True, understood=False)
     if table.lower() not in old.keys() | new.keys():
@@ -60,6 +61,10 @@ def effect_on(table: str, before: str, after: str) -> Effect:
     )
     is_filtered = any(columns & new[name].frame_uses for name in tables if name in new)
     return Effect(frozenset(columns), is_filtered or any(each.rows for each in effects))
+
+
+def _templates(text: str) -> list[str]:
+    return ["".join(word.text.split()) for word in lex(text, "") if word.kind in (Kind.TEMPLATE, Kind.TAG)]
 
 
 def _with_steps(table: str, old: dict[str, _Outline], new: dict[str, _Outline]) -> set[str]:
@@ -134,6 +139,10 @@ def _add(outline: _Outline, tree: exp.Expr) -> None:
         names = [each.alias_or_name for each in select.expressions]
         if isinstance(select.parent, exp.SetOperation) or (select is query and listed):
             names = [each.name for each in listed] or _first_branch(select).named_selects or names
+        elif select is query and isinstance(tree, exp.Insert):
+            # With no list of columns, values go by their place.
+            for place, name in enumerate(names):
+                outline.expressions[name.lower()].append(str(place))
         _take_list(outline, select, [name.lower() for name in names])
     outline.frames.append(query.sql(comments=False))
     outline.frame_uses |= {column.name for column in query.find_all(exp.Column)}

@@ -13,7 +13,7 @@ from catalog.store.reads.datasets import DatasetRecord, load_datasets
 from catalog.store.reads.jobs import JobRecord, load_jobs
 from catalog.store.reads.observations import CheckRecord
 from catalog.store.reads.run_history import RunOutcome
-from catalog.store.reads.series import Point, SeriesKey, series_of
+from catalog.store.reads.series import NULL_RATIO, ROW_COUNT, ROWS_WRITTEN, Point, SeriesKey, series_of
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.upstream_history import Feed, Link
 
@@ -85,7 +85,8 @@ async def read_history(snapshot: Snapshot, wanted: Sequence[int], since: datetim
     most = min(_RESULTS_EACH, _RESULTS_IN_ALL // max(len(history.jobs), len(ids), 1))
     history.runs = await run_history.runs_of(snapshot, history.jobs, since, at, most)
     history.checks = await run_history.checks_of(snapshot, ids, since, at, most)
-    history.series = await series_of(snapshot, ids, since, at)
+    for name in (NULL_RATIO, ROW_COUNT, ROWS_WRITTEN):
+        history.series |= await series_of(snapshot, ids, since, at, name)
     for dataset_id in ids:
         runs = [history.runs.get(job_id, []) for job_id in history.writers.get(dataset_id, [])]
         starts = [each[0].start for each in runs if len(each) >= most]

@@ -10,7 +10,7 @@ from catalog.insight.causes.rhythm import DAY
 from catalog.model.times import TICK
 from catalog.store.reads.upstream_history import Feed
 
-_LOST, _GAINED = 0.96, 0.8
+_LOST, _GAINED, _REWIRED = 0.96, 0.8, 0.75
 # The share that is left for columns which the changed sources do not feed.
 _OTHER_COLUMNS = 0.75
 # A run adds its new inputs as it starts, and ends the old ones as it completes.
@@ -45,6 +45,39 @@ def input_changes(history: History) -> Iterator[Finding]:
             if came != went:
                 job_id = next((feed.job_id for _, _, feed in moves if feed.job_id in history.jobs), None)
                 yield _change(history, dataset_id, moves[0][0], job_id, came - went, went - came)
+
+
+def rewirings(history: History, known: Sequence[Finding]) -> Iterator[Finding]:
+    """Columns that came to be fed by other columns, where no `known` change accounts for it."""
+    changes = defaultdict(list)
+    for finding in known:
+        if finding.kind in (Kind.CODE_CHANGED, Kind.INPUTS_CHANGED):
+            changes[finding.dataset_id].append(finding.at)
+    for dataset_id, links in history.links.items():
+        into = defaultdict(list)
+        for link in links:
+            if link.direct and link.target and link.source_dataset_id in history.datasets:
+                into[link.target].append(link)
+        for column, feeding in into.items():
+            for old in feeding:
+                source = history.columns[old.source_dataset_id].get(old.source)
+                if old.until is None or not (source and source.exists):
+                    continue
+                near = (each for each in feeding if abs(each.since - old.until) <= _ONE_CHANGE)
+                new = next((each for each in near if each.since > old.since), None)
+                if new is None or any(abs(at - new.since) <= _ONE_CHANGE for at in changes[dataset_id]):
+                    continue
+                job_id = next((feed.job_id for feed in history.feeds[dataset_id] if feed.job_id), None)
+                was, now = (history.name(each.source_dataset_id, each.source) for each in (old, new))
+                yield Finding(
+                    Kind.INPUTS_CHANGED,
+                    new.since,
+                    history.urn(dataset_id) if job_id is None else history.jobs[job_id].urn,
+                    f"{history.name(dataset_id, column)} now comes from {now} in place of {was}.",
+                    {Node(dataset_id, column): _REWIRED},
+                    job_id=job_id,
+                    column=column,
+                )
 
 
 def _moves(history: History, feeds: list[Feed]) -> Iterator[tuple[datetime, bool, Feed]]:

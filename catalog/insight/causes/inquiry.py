@@ -8,14 +8,14 @@ from catalog.insight.causes.answer import RootCause, describe, find_gaps
 from catalog.insight.causes.code import code_changes
 from catalog.insight.causes.findings import OF_DATA, OF_RUNS, TROUBLES, Finding, Kind, Node
 from catalog.insight.causes.history import History, read_history
-from catalog.insight.causes.inputs import dropped, input_changes
+from catalog.insight.causes.inputs import dropped, input_changes, rewirings
 from catalog.insight.causes.quality import failed_checks, jumps
 from catalog.insight.causes.ranking import LISTED, Ranked, explain, judge, starts_for, times_well_since
 from catalog.insight.causes.reach import Graph, Reach
 from catalog.insight.causes.rhythm import DAY, rhythm_of
 from catalog.insight.causes.runs import run_troubles, scheduled
 from catalog.insight.causes.schemas import schema_changes
-from catalog.model.times import BEGINNING, now
+from catalog.model.times import BEGINNING, PRESENT, now
 from catalog.store.reads import run_history, upstream_history
 from catalog.store.reads.columns import ColumnRecord
 from catalog.store.reads.datasets import DatasetRecord
@@ -40,27 +40,28 @@ async def find_root_cause(
     # The subject alone says how far back to read the rest.
     observed = await run_history.last_observed(snapshot, node.dataset_id, at) or present
     own = await read_history(snapshot, [node.dataset_id], _before(observed, _LONGEST_STREAK), at)
-    early = _symptom(await asyncio.to_thread(_troubles, own, present, latest_run), node, since, present)
+    early = _symptom(await asyncio.to_thread(_troubles, own, node, present, latest_run), node, since, present)
     start = _before(min(early.at if early else observed, since or present, present - _WEEK), _BASELINE)
 
     ids = await upstream_history.upstream_datasets(
         snapshot, node.dataset_id, column.id if column else None, start, at, MAX_DATASETS
     )
     history = await read_history(snapshot, ids[:MAX_DATASETS], start, at)
-    findings = await asyncio.to_thread(_troubles, history, present, latest_run)
+    findings = await asyncio.to_thread(_troubles, history, node, present, latest_run)
     symptom = _symptom(findings, node, since, present)
-    usual = _before(symptom.at, _lookback(history)) if symptom else present - _WEEK
+    usual = _window_start(history, symptom) if symptom else present - _WEEK
     versions = await upstream_history.schema_versions(snapshot, history.datasets, start, at)
     relistings = await upstream_history.relistings(snapshot, history.datasets, start, at)
     findings += schema_changes(history, versions, relistings)
     findings += dropped(history, await upstream_history.drops(snapshot, history.datasets, start, at))
     findings += input_changes(history)
     findings += await code_changes(snapshot, history, _before(min(usual, since or usual), _WEEK))
+    findings += list(rewirings(history, findings))
 
     reach, ranked = await asyncio.to_thread(_rank, history, findings, node, symptom)
-    listed = [each for each in ranked if _is_within(each, since or usual, strictly=since is not None)]
+    listed = _within(ranked, since or usual, with_their_causes=since is None)
     best = listed[0].score if listed else 0
-    earlier = [each for each in ranked if since and each.score > best and _is_within(each, usual, False)]
+    earlier = [each for each in _within(ranked, usual, with_their_causes=True) if each.score > best]
     gaps = find_gaps(history, reach, node, since or usual, present, earlier, len(ids) > MAX_DATASETS)
     return describe(history, subject.urn, symptom, since or usual, listed, gaps)
 
@@ -69,8 +70,10 @@ def _before(at: datetime, length: timedelta) -> datetime:
     return max(at, BEGINNING + length) - length
 
 
-def _troubles(history: History, present: datetime, latest_run: datetime | None) -> list[Finding]:
-    return [*run_troubles(history, present, latest_run), *jumps(history), *failed_checks(history)]
+def _troubles(history: History, node: Node, present: datetime, latest_run: datetime | None) -> list[Finding]:
+    # Judging a series is the costly part, so those off the path are left alone.
+    path = Graph(history).reach(starts_for(history, node, None)).steps
+    return [*run_troubles(history, present, latest_run), *jumps(history, path), *failed_checks(history)]
 
 
 def _symptom(
@@ -99,17 +102,22 @@ def _symptom(
     return max(healed, key=lambda each: (not is_general(each), each.until), default=None)
 
 
-def _lookback(history: History) -> timedelta:
-    """A week, or long enough for a change to pass through the slowest jobs."""
+def _window_start(history: History, symptom: Finding) -> datetime:
+    """A week before, or long enough for the slowest job to pass a change on, or for it to be measured."""
     rhythms = (rhythm_of(scheduled(runs)) for runs in history.runs.values())
-    return min(max([_WEEK, *(2 * rhythm.period + DAY for rhythm in rhythms if rhythm)]), _BASELINE)
+    periods = [2 * rhythm.period for rhythm in rhythms if rhythm]
+    periods += [symptom.at - well for well in symptom.well_at[-1:]]
+    return _before(symptom.at, min(max([_WEEK, *(period + DAY for period in periods)]), _BASELINE))
 
 
-def _is_within(ranked: Ranked, start: datetime, strictly: bool) -> bool:
-    finding = ranked.finding
-    if finding.at >= start or (finding.kind in TROUBLES and (finding.until is None or finding.until > start)):
-        return True
-    return not strictly and ranked.explains is not None and ranked.explains.finding.at >= start
+def _within(ranked: list[Ranked], start: datetime, with_their_causes: bool) -> list[Ranked]:
+    def is_recent(finding: Finding) -> bool:
+        return finding.at >= start or (finding.kind in TROUBLES and (finding.until or PRESENT) > start)
+
+    kept = {each for each in ranked if is_recent(each.finding)}
+    while with_their_causes and (more := {each.explained_by for each in kept if each.explained_by} - kept):
+        kept |= more
+    return [each for each in ranked if each in kept]
 
 
 def _rank(
@@ -158,5 +166,7 @@ def _without_symptom(history: History, ranked: Ranked, measured: list[datetime])
         is_retried = finding.kind in OF_RUNS and finding.until - finding.at < DAY / 4
         is_recreated = finding.kind is Kind.DATASET_DROPPED and finding.until - finding.at < DAY / 4
         ranked.weigh(0.1 if is_retried or is_recreated else 0.35, "It is over.")
+    elif finding.kind is Kind.RUN_MISSING and not finding.is_symptom:
+        ranked.reasons.append("Nothing else on the way has reported since, so the events may have stopped.")
     elif finding.kind not in OF_RUNS and times_well_since(history, ranked, measured):
         ranked.weigh(0.7, "The subject's measurements have been as usual since.")

@@ -1,7 +1,7 @@
 """Spells of failed checks, and of row counts or null ratios that are out of the ordinary."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from statistics import median
@@ -27,13 +27,14 @@ _SHORT_HISTORY = 8
 _SETTLED = 14 * DAY
 
 
-def jumps(history: History) -> Iterator[Finding]:
-    found: dict[tuple[Kind, Node], list[Finding]] = defaultdict(list)
+def jumps(history: History, wanted: Container[Node]) -> Iterator[Finding]:
+    found: dict[Node, list[Finding]] = defaultdict(list)
     for key in sorted(history.series, key=lambda key: (key.dataset_id, key.name, key.column or "")):
-        if key.name in _KINDS and (key.name == "null_ratio") == (key.column is not None):
+        node = Node(key.dataset_id, key.column and key.column.lower())
+        if node in wanted and (key.name == "null_ratio") == (key.column is not None):
             for spell in _spells(history, key, history.series[key]):
                 # A table's size and the rows written to it often show one jump twice.
-                known = found[spell.kind, next(iter(spell.hits))]
+                known = found[node]
                 if all(abs(spell.at - other.at) > DAY / 4 for other in known):
                     known.append(spell)
                     yield spell

@@ -10,6 +10,7 @@ from catalog.insight.causes.history import History
 from catalog.insight.causes.likeness import mentions
 from catalog.insight.causes.reach import Graph, Reach, Step
 from catalog.insight.causes.rhythm import DAY
+from catalog.model.times import PRESENT
 
 # Below the first a finding is not listed; from the second it explains a trouble.
 LISTED, _EXPLAINS = 0.15, 0.5
@@ -17,6 +18,7 @@ LISTED, _EXPLAINS = 0.15, 0.5
 _SAME_TIME = timedelta(minutes=10)
 _MOST_EXPLAINED = 25
 _KINDS = list(Kind)
+_LOST = (Kind.COLUMN_RENAMED, Kind.COLUMN_REMOVED)
 _OF_MACHINES = re.compile(
     r"time[d ]*out|memory|\boom|connection|disk|space left|permission|denied|quota|deadlock|unavailable"
     r"|credential|authenticat|killed|evict|preempt|rate limit|throttl",
@@ -55,7 +57,11 @@ def starts_for(history: History, node: Node, trouble: Finding | None) -> dict[No
 
 def judge(history: History, finding: Finding, reach: Reach, trouble: Finding | None) -> Ranked | None:
     """None if the finding is not upstream."""
-    ways = [(way, hit) for node, hit in finding.hits.items() if (way := reach.way(node, finding.at))]
+    felt_at = finding.at
+    if finding.kind in TROUBLES:
+        # A lasting trouble stops mattering once nothing reads the dataset.
+        felt_at = max(felt_at, min(finding.until or PRESENT, trouble.at if trouble else PRESENT))
+    ways = [(way, hit) for node, hit in finding.hits.items() if (way := reach.way(node, felt_at))]
     if not ways:
         return None
     way, hit = max(ways, key=lambda each: each[0].weight * each[1])
@@ -120,7 +126,12 @@ def _by_time(history: History, ranked: Ranked, trouble: Finding) -> None:
         return
     if well := times_well_since(history, ranked, trouble.well_at):
         times = "once" if well == 1 else f"{well} times"
-        ranked.weigh(0.4 if well == 1 else 0.5 / well, f"All was seen to be well {times} after it.")
+        # Reading a column that is gone is a fault, however long it takes to show.
+        is_lost = finding.kind in _LOST and ranked.way.until == PRESENT and not ranked.way.guessed
+        ranked.weigh(
+            0.4 if well == 1 else 0.25 if is_lost else 0.5 / well,
+            f"All was seen to be well {times} after it.",
+        )
     else:
         ranked.reasons.append("It came before the trouble, and nothing was seen to be well in between.")
     if finding.until is None:
@@ -184,6 +195,5 @@ def _may_explain(finding: Finding, effect: Ranked) -> bool:
     if other.kind is Kind.INPUTS_CHANGED:
         return finding.kind is Kind.DATASET_DROPPED and finding.dataset_id in other.removed_inputs
     # A schema change that `SELECT *` passes on.
-    lost = (Kind.COLUMN_RENAMED, Kind.COLUMN_REMOVED)
-    is_alike = finding.kind is other.kind or (finding.kind in lost and other.kind in lost)
+    is_alike = finding.kind is other.kind or (finding.kind in _LOST and other.kind in _LOST)
     return is_alike and other.at - finding.at < 2 * DAY

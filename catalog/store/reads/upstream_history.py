@@ -25,6 +25,7 @@ class Link(NamedTuple):
     source_dataset_id: int
     source: str
     direct: bool
+    since: datetime
     until: datetime | None
 
 
@@ -84,7 +85,8 @@ async def links_into(snapshot: Snapshot, ids: Collection[int], since: datetime, 
     """Column names are in lower case."""
     rows = await snapshot.fetch(
         f"""SELECT e.target_dataset_id, (SELECT name FROM columns WHERE id = e.target_id),
-            e.source_dataset_id, (SELECT name FROM columns WHERE id = e.source_id), e.direct, {_ENDED}
+            e.source_dataset_id, (SELECT name FROM columns WHERE id = e.source_id),
+            e.direct, e.valid_from, {_ENDED}
         FROM {_EACH}, LATERAL (
             SELECT * FROM column_edges e
             WHERE e.target_dataset_id = wanted.id AND {holds("e", "$since")} OFFSET 0
@@ -94,7 +96,7 @@ async def links_into(snapshot: Snapshot, ids: Collection[int], since: datetime, 
         at=at,
     )
     return [
-        Link(row[0], row[1] and row[1].lower(), row[2], row[3].lower(), row[4], row[5])
+        Link(row[0], row[1] and row[1].lower(), row[2], row[3].lower(), row[4], row[5], row[6])
         for row in rows
         if row[3] is not None
     ]
