@@ -39,10 +39,7 @@ class Spread:
                 self._reach(self._start, Effect.BREAKS, Link(origin, reader))
             self.gaps = self.graph.untraced.intersection(self.graph.readers[origin])
         else:
-            copies = self.change.kind is ChangeKind.RETYPE
-            await self._carry(
-                snapshot, lambda ids: consumers.flows_from(snapshot, ids, self.graph.at, copies)
-            )
+            await self._carry(snapshot, await self._flows(snapshot))
             self._suspect_untraced_readers()
         self._flood(self.graph.readers)
 
@@ -51,15 +48,8 @@ class Spread:
         if not self.change.is_table_level or not datasets:
             return self
         scope = self.graph.above(datasets) if self.change.kind is ChangeKind.DROP else set(datasets)
-        leaving = defaultdict(list)
-        for link in await consumers.flows_into(snapshot, scope, self.graph.at):
-            leaving[link.source_id].append(link)
-
-        async def flows(ids: Collection[int]) -> list[Link]:
-            return [link for id_ in sorted(ids) for link in leaving.get(id_, ())]
-
         exact = Spread(self.graph, self.change)
-        await exact._carry(snapshot, flows)
+        await exact._carry(snapshot, await self._flows_into(snapshot, scope))
         exact._flood(scope)
         for id_ in scope & self.datasets.keys():
             keep_best(exact.datasets, id_, self.datasets[id_])
@@ -68,6 +58,23 @@ class Spread:
 
     def hit_on(self, dataset: int, column: int) -> Hit:
         return min(filter(None, (self.columns.get(column), self.wholes.get(dataset))), key=strength)
+
+    async def _flows(self, snapshot: Snapshot) -> _Flows:
+        if not isinstance(self.change.subject, ColumnRecord):
+            # Most columns beneath a dataset are reached, and are quicker to read a dataset at a time.
+            return await self._flows_into(snapshot, self.graph.readers)
+        copies = self.change.kind is ChangeKind.RETYPE
+        return lambda ids: consumers.flows_from(snapshot, ids, self.graph.at, copies)
+
+    async def _flows_into(self, snapshot: Snapshot, datasets: Collection[int]) -> _Flows:
+        leaving = defaultdict(list)
+        for link in await consumers.flows_into(snapshot, datasets, self.graph.at):
+            leaving[link.source_id].append(link)
+
+        async def flows(ids: Collection[int]) -> list[Link]:
+            return [link for id_ in sorted(ids) for link in leaving.get(id_, ())]
+
+        return flows
 
     async def _carry(self, snapshot: Snapshot, flows: _Flows) -> None:
         level = await self._first_level(snapshot)

@@ -74,18 +74,19 @@ async def outlines(
     return {row[0]: Outline(*row[1:]) for row in rows}
 
 
-async def _flows(snapshot: Snapshot, end: str, ids: Collection[int], at: datetime, copy: str) -> list[Link]:
-    select = f"SELECT e.*, {copy} AS is_copy FROM column_edges e WHERE e.{end} = wanted.id AND {holds('e')}"
-    return list(map(Link._make, await _each(snapshot, Link._fields, select, ids, at=at)))
-
-
 async def flows_from(snapshot: Snapshot, columns: Collection[int], at: datetime, copies: bool) -> list[Link]:
     """`is_copy` takes another lookup, and is false unless `copies` asks for it."""
-    return await _flows(snapshot, "source_id", columns, at, _IS_COPY if copies else "false")
+    select = f"""SELECT e.*, {_IS_COPY if copies else "false"} AS is_copy FROM column_edges e
+        WHERE e.source_id = wanted.id AND {holds("e")}"""
+    return list(map(Link._make, await _each(snapshot, Link._fields, select, columns, at=at)))
 
 
 async def flows_into(snapshot: Snapshot, datasets: Collection[int], at: datetime) -> list[Link]:
-    return await _flows(snapshot, "target_dataset_id", datasets, at, "false")
+    ends = "c.source_dataset_id, c.target_dataset_id, c.source_id, c.target_id"
+    select = f"""SELECT {ends}, bool_or(c.direct) AS direct,
+            bool_and(c.subtype = 'IDENTITY') FILTER (WHERE c.direct) IS TRUE AS is_copy
+        FROM column_claims c WHERE c.target_dataset_id = wanted.id AND {holds("c")} GROUP BY {ends}"""
+    return list(map(Link._make, await _each(snapshot, Link._fields, select, datasets, at=at)))
 
 
 async def column_names(snapshot: Snapshot, datasets: Collection[int]) -> dict[int, dict[str, int]]:
