@@ -2,6 +2,7 @@ import csv
 import io
 import random
 from datetime import timedelta
+from pathlib import Path
 
 from catalog.demo import demo_items
 from catalog.insight.impact.assessment import assess
@@ -149,3 +150,7 @@ def test_the_demo(catalog):
         "ROWS",
         "POSSIBLE",
     )
+    manual = (Path(__file__).parents[2] / "docs" / "impact.md").read_text()
+    recipe = catalog.query(manual.split("```graphql")[1].split("```")[0])["impact"]
+    assert recipe["owners"]["nodes"][0]["owner"]["name"] == "analytics"
+    assert {"name": "churn_model", "lineageStatus": "TABLE_LEVEL"} in recipe["gaps"]["nodes"]
