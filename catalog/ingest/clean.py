@@ -142,6 +142,8 @@ class Cleaner:
                 return self._lineage(statement, named.name, named.is_piece)
             case Presence(Existence.DROPPED) if named and named.is_piece:
                 return None
+            case Presence(existence, True) if named and named.is_piece:
+                return Presence(existence)
             case Aliases():
                 return Aliases(self._names(statement.names))
             case Annotation():
@@ -253,6 +255,7 @@ class Cleaner:
             flows=self._flows(output.flows, named.name),
             sources=output.sources and self._names(output.sources),
             renamed_from=old.name if old and not old.is_piece else None,
+            rebuilt=output.rebuilt and not named.is_piece,
         )
 
     def _observed(self, observations: tuple[Observed, ...]) -> tuple[Observed, ...]:

@@ -120,7 +120,7 @@ class Sightings:
             if scopes[row.scope_id].aspect == "sql":
                 kind = scopes[row.scope_id].subject_kind
                 write.to_trace.append(tracing_task(row.scope_id, kind, row.at, row.at))
-            elif tells_of_rebuilds(scopes[row.scope_id]):
+            elif tells_of_rebuilds(scopes[row.scope_id], row.statement_id):
                 write.rebuilt.add(scopes[row.scope_id].subject_id)
         for scope_id in await self._unsettled(changed, scopes):
             mark_stale(write.stale, scopes[scope_id])

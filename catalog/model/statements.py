@@ -129,6 +129,8 @@ class Existence(StrEnum):
 
 class Presence(Stored, frozen=True, tag="presence"):
     existence: Existence
+    # It was emptied or made anew, so it holds nothing from before.
+    rebuilt: bool = False
 
 
 class Topic(StrEnum):
@@ -304,6 +306,7 @@ class RunOutput(Stored, frozen=True):
     constants: tuple[str, ...] = ()
     # False where `fields` may leave columns out, as dbt's documented columns do.
     fields_complete: bool = True
+    rebuilt: bool = False
 
 
 class RunReport(Stored, frozen=True, tag="run"):

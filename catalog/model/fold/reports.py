@@ -112,9 +112,8 @@ class _Claims:
                 output.name, Presence(Existence.EXISTS if self._streams else Existence.USED), start
             )
         else:
-            yield self.about(
-                output.name, Presence(Existence.DROPPED if output.dropped else Existence.EXISTS), done
-            )
+            existence = Existence.DROPPED if output.dropped else Existence.EXISTS
+            yield self.about(output.name, Presence(existence, output.rebuilt and not output.dropped), done)
         if output.dropped and not output.flows:
             if done:
                 yield self.by_job(output.name, Lineage(flows=()), may_replace=True)

@@ -204,6 +204,7 @@ def _merge_output(earlier: RunOutput, later: RunOutput) -> RunOutput:
         later.renamed_from or earlier.renamed_from,
         with_flows.constants,
         with_fields.fields_complete,
+        later.rebuilt or earlier.rebuilt,
     )
 
 

@@ -30,7 +30,7 @@ def read_dataset_event(event: Part, place: str, origin: str | None, at: datetime
 def _structure(dataset: EventDataset, speaker: Speaker, at: datetime) -> Iterator[Said]:
     dropped, old_name = dataset.lifecycle()
     existence = Existence.DROPPED if dropped else Existence.EXISTS
-    yield Said(dataset.name, speaker, Presence(existence), at, replaces=True)
+    yield Said(dataset.name, speaker, Presence(existence, dataset.is_rebuilt()), at, replaces=True)
     if dropped:
         return
     if old_name:

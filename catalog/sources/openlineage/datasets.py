@@ -51,6 +51,12 @@ class EventDataset:
             old_name = None
         return None if change is None else change == "DROP", old_name
 
+    def is_rebuilt(self) -> bool:
+        if not self.facets.has("lifecycleStateChange"):
+            return False
+        change = self.facets.facet("lifecycleStateChange").word("lifecycleStateChange")
+        return change in ("CREATE", "OVERWRITE", "TRUNCATE")
+
     def said(self, speaker: Speaker, at: datetime) -> Iterator[Said]:
         if self.facets.members.keys() <= _STRUCTURE:
             return

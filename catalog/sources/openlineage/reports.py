@@ -78,6 +78,7 @@ class Work:
             dropped=dropped,
             renamed_from=renamed_from,
             fields_complete=schema is None or schema.complete,
+            rebuilt=dataset.is_rebuilt(),
         )
 
     def _inputs_named_by(self, explicit: JobLineage) -> list[RunInput]:

@@ -13,6 +13,7 @@ from catalog.store.database import Connection
 from catalog.store.writes.sightings import Scope
 
 _EXISTS, _USED = digest(Presence(Existence.EXISTS)), digest(Presence(Existence.USED))
+_REBUILT = digest(Presence(Existence.EXISTS, rebuilt=True))
 _FROM_SQL = '"evidence":"PARSED"'
 _COLUMNS = """SELECT c.id, c.dataset_id, (SELECT name FROM datasets WHERE id = c.dataset_id), c.name
     FROM columns c WHERE c.{} = ANY($1)"""
@@ -99,23 +100,25 @@ async def states_of(connection: Connection, dataset_ids: Collection[int]) -> lis
     return await _fetch(connection, query, dataset_ids)
 
 
-def tells_of_rebuilds(scope: Scope) -> bool:
-    return scope.aspect == "presence" and _FROM_SQL in scope.speaker
+def tells_of_rebuilds(scope: Scope, statement_id: int) -> bool:
+    return statement_id == _REBUILT or (scope.aspect == "presence" and _FROM_SQL in scope.speaker)
 
 
 async def rebuilds_of(connection: Connection, dataset_ids: Collection[int]) -> list[tuple[int, datetime]]:
-    """When SQL created each. A CREATE that may have found it there also says that it used it."""
+    """When SQL or an event made each anew. A CREATE that may have found it there also says it used it."""
     query = f"""
         SELECT n.dataset_id, made.at FROM dataset_names n, LATERAL (
-            SELECT id FROM scopes
-            WHERE subject_id = n.id AND aspect = 'presence' AND speaker LIKE '%{_FROM_SQL}%' OFFSET 0
+            SELECT id, speaker LIKE '%{_FROM_SQL}%' AS is_sql FROM scopes
+            WHERE subject_id = n.id AND aspect = 'presence' OFFSET 0
         ) c, LATERAL (
             SELECT at FROM sightings WHERE scope_id = c.id GROUP BY at
-            HAVING bool_or(statement_id = $2) AND NOT bool_or(statement_id = $3)
+            HAVING bool_or(statement_id = $4)
+                OR (c.is_sql AND bool_or(statement_id = $2) AND NOT bool_or(statement_id = $3))
         ) made
         WHERE n.dataset_id = ANY($1)
     """
-    return [(row[0], row[1]) for row in await _fetch(connection, query, dataset_ids, _EXISTS, _USED)]
+    found = await _fetch(connection, query, dataset_ids, _EXISTS, _USED, _REBUILT)
+    return [(row[0], row[1]) for row in found]
 
 
 async def keeping_old_data(connection: Connection, name_ids: Collection[int], reason: str) -> set[int]:
