@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.dbt.projects import artifact, checks, columns, dataset, flows, ingest, runs, sources, status
+from tests.fold.inputs import day
 from tests.sources.gitting import Git, march, needs_git
 from tests.sources.reading import read, write
 
@@ -172,7 +173,8 @@ def test_freshness_and_statistics(catalog, shop):
         "freshness.warn_after": "12h"
     }
     found = dataset(catalog, "raw.orders", "measurements { nodes { name value } }")
-    assert found["measurements"]["nodes"] == [{"name": "row_count", "value": 12}]
+    measured = {each["name"]: each["value"] for each in found["measurements"]["nodes"]}
+    assert measured == {"row_count": 12, "last_updated": day(9).timestamp()}
 
 
 @needs_git

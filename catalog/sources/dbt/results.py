@@ -1,6 +1,7 @@
 """run_results.json and sources.json: runs, and tests and freshness as checks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +14,7 @@ from catalog.model.records import (
     DatasetUse,
     Item,
     JobEvent,
+    Measurement,
     Notice,
     Record,
     Rejection,
@@ -200,4 +202,11 @@ def _checks(
         detail = f"{result.failures:,.0f} failures"
     column = tested_column(project, test) if test else None
     checks = tuple(Check(dataset, name, passed, at, column, severity, detail) for dataset in datasets)
-    yield Record(place, tuple(observed(project, dataset, at) for dataset in datasets), checks=checks)
+    loaded: tuple[Measurement, ...] = ()
+    # For an empty table, dbt gives the year 1.
+    with suppress(InvalidRecord):
+        if result.max_loaded_at:
+            seconds = parse_time(result.max_loaded_at, "max_loaded_at").timestamp()
+            loaded = tuple(Measurement(dataset, "last_updated", seconds, at) for dataset in datasets)
+    said = tuple(observed(project, dataset, at) for dataset in datasets)
+    yield Record(place, said, checks=checks, measurements=loaded)
