@@ -90,7 +90,13 @@ async def restate_runs(
     write.to_score.update(
         row.name_id for row in difference.both() if row.is_output and row.failed is not None
     )
-    write.to_score |= await outputs_of(write.connection, _jobs_with_failures(runs))
+    # A run that ends without naming an output speaks for all its job's outputs.
+    silent = {
+        opened.run.name.job.id
+        for opened, datasets in with_datasets
+        if opened.run.ended_at and not any(row.is_output for row in datasets)
+    }
+    write.to_score |= await outputs_of(write.connection, _jobs_with_failures(runs) | silent)
     return with_datasets
 
 

@@ -205,10 +205,10 @@ def test_trust_checks_and_measurements(catalog):
         checks { totalCount nodes { name passed column } } measurements { nodes { name value observedAt } }"""
     now, before = select(catalog, "t", fields), select(catalog, "t", fields, on=2)
     assert now["trust"] == {
-        "score": 0.85,
-        "anomalyRate": 0.5,
-        "observations": 4,
-        "improvements": [{"gain": 0.15}],
+        "score": 0.88,
+        "anomalyRate": 0.4,
+        "observations": 5,
+        "improvements": [{"gain": 0.12}],
     }
     assert now["checks"]["nodes"][0] == {"name": "not_null", "passed": False, "column": "a"}
     assert now["measurements"]["nodes"] == [{"name": "row_count", "value": 7, "observedAt": iso(3)}]

@@ -239,3 +239,17 @@ def test_the_command(catalog, server_url):
     assert run.json("health", "c", "--as-of", ago(2).isoformat())["health"]["state"] == "HEALTHY"
     assert "No dataset or column is named" in run("health", "nothing", status=1).stderr
     run("health", "--as-of", "2026-01-01", status=2)
+
+
+def test_a_success_that_names_no_output_ends_a_failure_that_named_none(catalog):
+    catalog.submit(event(ago(5), ["a"], ["b"]), event(ago(3), kind="FAIL"))
+    catalog.submit(event(ago(2)))
+    assert states(catalog)["b"] == "HEALTHY"
+
+
+def test_purging_an_origin_takes_the_anomalies_of_its_measurements(catalog):
+    catalog.submit(event(ago(20), ["a"], ["t"]), *nights())
+    assert stored(catalog)["anomalies"]
+    catalog.query('mutation { purgeOrigins(input: [{origin: "default"}]) { dryRun } }')
+    assert stored(catalog)["anomalies"] == []
+    assert states(catalog)["t"] == "HEALTHY"

@@ -16,9 +16,10 @@ async def runs_of_origin(connection: Connection, origin: str) -> tuple[set[int],
 
 
 async def delete_sent_by(connection: Connection, origin: str) -> set[int]:
-    """The events, checks and measurements that no other origin sent. Returns the names that lost a check."""
+    """The events, checks and measurements that no other origin sent. Returns the names that lost one."""
     origin_id = digest(origin)
-    query = "SELECT DISTINCT name_id FROM checks WHERE origin_ids = ARRAY[$1::bigint]"
+    query = """SELECT name_id FROM checks WHERE origin_ids = ARRAY[$1::bigint]
+        UNION SELECT name_id FROM measurements WHERE origin_ids = ARRAY[$1::bigint]"""
     checked = await ids_from(connection, query, origin_id)
     for table in ("events", "checks", "measurements"):
         await connection.execute(f"DELETE FROM {table} WHERE origin_ids = ARRAY[$1::bigint]", origin_id)
