@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from catalog.cli.connection import Connection, connect
-from catalog.cli.lineage import _find
+from catalog.cli.lineage import find_ref
 from catalog.cli.parameters import text_or_json, to_time
 from catalog.cli.settings import Setting
 from catalog.cli.terminal import counted, print_json, print_table, say
@@ -70,7 +70,7 @@ def health(ref: str | None, as_of: datetime | None, output: str) -> None:
 
 
 def _one(connection: Connection, ref: str, as_of: datetime | None) -> Data:
-    _, node = _find(connection, ref, as_of)
+    _, node = find_ref(connection, ref, as_of)
     return dict(connection.query(_ONE, {"ref": node.get("dataset", node)["urn"], "asOf": as_of})["dataset"])
 
 

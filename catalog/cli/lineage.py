@@ -52,7 +52,7 @@ def lineage(
     """
     asked = {"upstream": upstream, "downstream": downstream}
     with connect() as connection:
-        kind, root = _find(connection, ref, as_of)
+        kind, root = find_ref(connection, ref, as_of)
         variables = {"ref": root["urn"], "asOf": as_of, "depth": depth}
         walks = _walks(connection, kind, [way for way in asked if asked[way]] or list(asked), variables)
     if output == "json":
@@ -64,7 +64,7 @@ def lineage(
         _print_walk(root, direction, walk, depth)
 
 
-def _find(connection: Connection, ref: str, as_of: datetime | None) -> tuple[str, Data]:
+def find_ref(connection: Connection, ref: str, as_of: datetime | None) -> tuple[str, Data]:
     for kind, fields in _FIELDS.items():
         if found := connection.query(_FIND.format(kind=kind, fields=fields), {"ref": ref, "asOf": as_of})[
             kind

@@ -12,7 +12,22 @@ from catalog.cli.terminal import safe
 from catalog.model.errors import CatalogError
 
 # Each is the function of that name in the module of that name, which is imported only when it is needed.
-COMMANDS = ("serve", "ingest", "query", "search", "lineage", "sql", "token", "rebuild")
+COMMANDS = (
+    "serve",
+    "ingest",
+    "query",
+    "search",
+    "lineage",
+    "impact",
+    "why",
+    "pii",
+    "health",
+    "trust",
+    "hygiene",
+    "sql",
+    "token",
+    "rebuild",
+)
 
 
 class _Commands(click.Group):

@@ -10,7 +10,7 @@ class Setting(Enum):
     CATALOG_TOKEN = "Sent to that server as a bearer token."
     CATALOG_DATABASE_URL = "The Postgres to use. Unset, an embedded one is started."
     CATALOG_HOME = "The folder of the embedded Postgres."
-    CATALOG_NAME_RULES = "A file of rules that rewrite or ignore dataset and job names."
+    CATALOG_NAME_RULES = "A file of rules that rewrite or ignore names, or mark columns as personal data."
     CATALOG_MASKING_FUNCTIONS = "Your own SQL functions that hash or mask a value, separated by commas."
     CATALOG_CORS_ORIGINS = "The origins whose pages may call the server, separated by commas."
     CATALOG_WITHHOLD_SQL = "true keeps SQL text and raw events from readers."

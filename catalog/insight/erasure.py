@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from catalog.insight.personal_gaps import Suspect, suspects
-from catalog.model.graphs import _components, ends
+from catalog.model.graphs import components, ends
 from catalog.model.names import sort_key
 from catalog.model.statements import DatasetKind, LineageStatus, Status
 from catalog.model.times import BEGINNING
@@ -170,9 +170,9 @@ def _holders(
 
 def _order(steps: Mapping[int, Step], edges: Mapping[_Pair, bool]) -> None:
     """An edge that has ended orders its ends, but makes no cycle, since it refills nothing."""
-    cycle_of = {id_: n for n, group in enumerate(_components(_graph(steps, edges))) for id_ in group}
+    cycle_of = {id_: n for n, group in enumerate(components(_graph(steps, edges))) for id_ in group}
     graph = _graph(steps, (e for e, live in edges.items() if live or cycle_of[e[0]] != cycle_of[e[1]]))
-    for group in _components(graph):
+    for group in components(graph):
         stage = max(steps[id_].stage for id_ in group)
         for id_ in group:
             steps[id_].stage, steps[id_].in_cycle = stage, len(group) > 1

@@ -38,13 +38,13 @@ def ends(graph: Graph, marked: Collection[int] = ()) -> set[int]:
     ([2, 3, 4], [3])
     """
     found: set[int] = set()
-    for members in _components(graph):
+    for members in components(graph):
         closed = {node for node in members if members.issuperset(graph[node])}
         found |= {node for node in closed if node in marked} or (closed if closed == members else set())
     return found
 
 
-def _components(graph: Graph) -> Iterator[set[int]]:
+def components(graph: Graph) -> Iterator[set[int]]:
     """The largest sets whose nodes all reach one another, by Kosaraju's method."""
     backwards, placed = reverse(graph), set[int]()
     for node in reversed(by_finish(graph)):

@@ -60,8 +60,7 @@ def marked_fields(catalog, token):
         if name not in ("tokens", "rejectedEvents") and not any(
             map(is_required_argument, field.args.values())
         ):
-            # A service level names datasets in four places: too many fields, if each were opened.
-            nodes = everything(get_named_type(field.type).fields["nodes"].type, name == "serviceLevels")
+            nodes = everything(get_named_type(field.type).fields["nodes"].type)
             found |= places(ask(catalog, token, f"{{ {name} {{ nodes {nodes} }} }}"))
     return found
 

@@ -18,22 +18,21 @@ LISTS = {
     for name, field in TYPES.query_type.fields.items()
     if str(field.type).endswith("Connection!") and name != "search"
 }
-MAY_BE_EMPTY = ("rejectedEvents", "tokens", "suggestedMerges", "merges")
+MAY_BE_EMPTY = ("rejectedEvents", "tokens", "suggestedMerges", "merges", "serviceLevels")
 
 
-def everything(kind, expanded=False):
-    """Every field. A node or edge beneath another is not opened, since it has a list of its own."""
+def everything(kind, is_beneath=False):
+    """Every field. A node or edge beneath anything else is not opened, since it has a list of its own."""
     kind = get_named_type(kind)
     if is_leaf_type(kind):
         return ""
     if is_union_type(kind):
         return "{ __typename }"
     has_list = bool(kind.interfaces) or kind.name in ("LineageEdge", "ColumnEdge")
-    if expanded and has_list:
+    if is_beneath and has_list:
         return "{ id }" if kind.interfaces else "{ validFrom }"
-    expanded = expanded or has_list
     selections = (
-        f"{name}{'(first: 2)' if 'first' in field.args else ''} {everything(field.type, expanded)}"
+        f"{name}{'(first: 2)' if 'first' in field.args else ''} {everything(field.type, is_beneath=True)}"
         for name, field in kind.fields.items()
     )
     return f"{{ {' '.join(selections)} }}"

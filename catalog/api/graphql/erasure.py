@@ -8,7 +8,7 @@ import strawberry
 from catalog.api.graphql import lazy
 from catalog.api.graphql.connections import Connection
 from catalog.api.graphql.context import Info
-from catalog.api.graphql.enums import _value
+from catalog.api.graphql.enums import described_value
 from catalog.api.graphql.fields import AsOf, loaded, plain
 from catalog.api.graphql.personal_places import PossiblePlace, listed
 from catalog.insight import erasure
@@ -18,18 +18,22 @@ from catalog.store.reads.refs import find_column
 
 @strawberry.enum(description="How a column is related to the one that is to be erased.")
 class ErasureRole(Enum):
-    REQUESTED = _value("REQUESTED", "It is that column.")
-    UPSTREAM_COPY = _value("UPSTREAM_COPY", "It is upstream and has the same value, perhaps in another form.")
-    DERIVED = _value("DERIVED", "It is made from that column or from an upstream copy.")
-    INGREDIENT = _value("INGREDIENT", "It is upstream, and the value is computed from it and from more.")
-    RELATED = _value("RELATED", "It is made from an ingredient, so it may have a part of the value.")
+    REQUESTED = described_value("REQUESTED", "It is that column.")
+    UPSTREAM_COPY = described_value(
+        "UPSTREAM_COPY", "It is upstream and has the same value, perhaps in another form."
+    )
+    DERIVED = described_value("DERIVED", "It is made from that column or from an upstream copy.")
+    INGREDIENT = described_value(
+        "INGREDIENT", "It is upstream, and the value is computed from it and from more."
+    )
+    RELATED = described_value("RELATED", "It is made from an ingredient, so it may have a part of the value.")
 
 
 @strawberry.enum(description="Whether a dataset has rows to delete.")
 class ErasureStorage(Enum):
-    HOLDS_DATA = _value("HOLDS_DATA", "It stores data, or its kind is not known.")
-    SHOWS_DATA = _value("SHOWS_DATA", "A view, dashboard or the like. It may still have a cache.")
-    DROPPED = _value("DROPPED", "It is gone, though its files or backups may not be.")
+    HOLDS_DATA = described_value("HOLDS_DATA", "It stores data, or its kind is not known.")
+    SHOWS_DATA = described_value("SHOWS_DATA", "A view, dashboard or the like. It may still have a cache.")
+    DROPPED = described_value("DROPPED", "It is gone, though its files or backups may not be.")
 
 
 @strawberry.type(description="A column that has the values to erase, or values made from them.")

@@ -9,7 +9,7 @@ import strawberry
 
 from catalog.api.graphql import lazy
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, First, top_level
-from catalog.api.graphql.enums import Authority, _value
+from catalog.api.graphql.enums import Authority, described_value
 from catalog.api.graphql.fields import Parents, batched, linked, loaded, plain
 from catalog.api.graphql.readers import Reader
 from catalog.insight import personal_places as places
@@ -30,19 +30,23 @@ def listed(listing: Callable[[Any], Pager[Any]], description: str) -> Any:
 
 @strawberry.enum(description="How a place came to be marked as personal.")
 class PersonalDataReasonKind(Enum):
-    TAGGED = _value("TAGGED", "A person, an inventory or a tool tagged it.")
-    CLASSIFIED = _value("CLASSIFIED", "Its name or its sampled values gave it away.")
-    INHERITED = _value("INHERITED", "Its values come from a column that is marked.")
+    TAGGED = described_value("TAGGED", "A person, an inventory or a tool tagged it.")
+    CLASSIFIED = described_value("CLASSIFIED", "Its name or its sampled values gave it away.")
+    INHERITED = described_value("INHERITED", "Its values come from a column that is marked.")
 
 
 @strawberry.enum(description="Why a dataset may have data that no column edge leads to.")
 class PossiblePlaceReason(Enum):
-    WHOLE_DATASET = _value("WHOLE_DATASET", "It reads a dataset that is marked as a whole.")
-    TABLE_LEVEL = _value("TABLE_LEVEL", "It reads a dataset that has the data, with no column edges.")
-    PARTIAL = _value("PARTIAL", "It reads a dataset that has the data, and is only partly traced.")
-    USES_COLUMN = _value("USES_COLUMN", "It uses such a column, but not for a known column of its own.")
-    BENEATH = _value("BENEATH", "It is downstream of another possible place.")
-    UPSTREAM = _value("UPSTREAM", "In an erasure plan: it may be where the values come from.")
+    WHOLE_DATASET = described_value("WHOLE_DATASET", "It reads a dataset that is marked as a whole.")
+    TABLE_LEVEL = described_value(
+        "TABLE_LEVEL", "It reads a dataset that has the data, with no column edges."
+    )
+    PARTIAL = described_value("PARTIAL", "It reads a dataset that has the data, and is only partly traced.")
+    USES_COLUMN = described_value(
+        "USES_COLUMN", "It uses such a column, but not for a known column of its own."
+    )
+    BENEATH = described_value("BENEATH", "It is downstream of another possible place.")
+    UPSTREAM = described_value("UPSTREAM", "In an erasure plan: it may be where the values come from.")
 
 
 async def _paths(snapshot: Snapshot, reasons: Sequence[places.Reason]) -> list[list[ColumnRecord]]:

@@ -8,12 +8,15 @@ from strawberry.types import ExecutionContext
 from catalog.api.graphql.access import AccessMutations, AccessQueries
 from catalog.api.graphql.audit import AuditQueries
 from catalog.api.graphql.browse import BrowseQueries
+from catalog.api.graphql.causes import CauseQueries
 from catalog.api.graphql.changes import ChangeQueries
 from catalog.api.graphql.columns import ColumnQueries
 from catalog.api.graphql.datasets import DatasetQueries
 from catalog.api.graphql.edges import EdgeQueries
 from catalog.api.graphql.executor import LevelExecutor
 from catalog.api.graphql.fields import resolved
+from catalog.api.graphql.hygiene import HygieneQueries
+from catalog.api.graphql.impact import ImpactQueries
 from catalog.api.graphql.jobs import JobQueries
 from catalog.api.graphql.labels import LabelQueries
 from catalog.api.graphql.limits import CheckedDocuments
@@ -22,12 +25,15 @@ from catalog.api.graphql.mutations.annotations import AnnotationMutations
 from catalog.api.graphql.mutations.datasets import DatasetMutations
 from catalog.api.graphql.mutations.labels import LabelMutations
 from catalog.api.graphql.mutations.lineage import LineageMutations
+from catalog.api.graphql.mutations.observations import ObservationMutations
 from catalog.api.graphql.mutations.purge import PurgeMutations
 from catalog.api.graphql.nodes import Node, find_node
 from catalog.api.graphql.paths import PathQueries
+from catalog.api.graphql.personal_data import PersonalDataQueries
 from catalog.api.graphql.runs import RunQueries
 from catalog.api.graphql.scalars import SCALARS
 from catalog.api.graphql.search import SearchQueries
+from catalog.api.graphql.service_levels import ServiceLevelQueries
 
 
 @strawberry.type(description="Everything that can be asked. One request reads one snapshot of the catalog.")
@@ -45,6 +51,11 @@ class Query(
     BrowseQueries,
     PathQueries,
     MergeQueries,
+    ImpactQueries,
+    CauseQueries,
+    PersonalDataQueries,
+    HygieneQueries,
+    ServiceLevelQueries,
 ):
     node: Node | None = resolved(find_node, "Anything by its id, as of the time that the id was read at.")
 
@@ -58,6 +69,7 @@ class Mutation(
     MergeMutations,
     PurgeMutations,
     AccessMutations,
+    ObservationMutations,
 ):
     pass
 
