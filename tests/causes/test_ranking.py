@@ -125,3 +125,13 @@ def test_an_old_rename_with_no_symptom_is_a_gap(catalog):
     assert {"SILENT", "MISSING_COLUMN"} <= {gap["reason"] for gap in answer["gaps"]}
     answer = why(catalog, "stg_customers.customer_tenure", since=day(1))
     assert ranked(answer) == [("COLUMN_RENAMED", "raw_customers:tenure")]
+
+
+def test_a_retry_after_a_healed_jump_is_no_cause(catalog):
+    def loading(night):
+        retried = load(night, hour=0, error="boom") if night == ONSET + 1 else []
+        return [*retried, *load(night, **metrics(tenure=450 if night == 11 else 2))]
+
+    catalog.submit(*nights(loading))
+    answer = why(catalog, "raw_customers.tenure", asOf=day(14, 12))
+    assert (answer["symptom"]["kind"], answer["causes"]) == ("NULL_RATIO_JUMP", [])

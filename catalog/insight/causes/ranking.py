@@ -122,7 +122,10 @@ def _by_time(history: History, ranked: Ranked, trouble: Finding) -> None:
             soon = finding.kind in TROUBLES and finding.at - trouble.at < DAY / 2
             ranked.weigh(0.8 if soon else 0.42, "It was noticed after the trouble began, but may be older.")
         else:
-            ranked.weigh(0.4 if trouble.until else 0.1, "It came after the trouble began.")
+            # Once the recorded trouble is over, what still lasts may be behind a newer one.
+            ranked.weigh(
+                0.4 if trouble.until and not finding.until else 0.1, "It came after the trouble began."
+            )
         return
     if well := times_well_since(history, ranked, trouble.well_at):
         times = "once" if well == 1 else f"{well} times"
