@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from catalog.ingest.edits.editor import Editor
+from catalog.ingest.leftovers import Suspects, refold_and_tidy
 from catalog.ingest.pending import Write
 from catalog.ingest.purge.datasets import remove_names, remove_prefix_aliases
 from catalog.ingest.purge.origins import remove_origin
@@ -14,6 +15,7 @@ from catalog.ingest.tracing import Tracer
 from catalog.model.errors import CatalogError
 from catalog.model.names import DatasetName, external_id, normalise, parse_dataset_urn
 from catalog.model.namespaces import namespace_key, normalise_namespace
+from catalog.model.personal import OWN_TAGS
 from catalog.model.statements import CURATOR
 from catalog.store.purge import said
 from catalog.store.purge.census import Removed, census, rehearsal
@@ -90,4 +92,6 @@ async def purging(editor: Editor, tracer: Tracer, outcome: Purged) -> AsyncItera
         await purge.finish()
         await tracer.trace_all(connection)
         await tag_all(connection, editor.cleaner.classifier)
+        # Only now does it show whether a tag that the catalog itself gave has lost its last column.
+        await refold_and_tidy(Write(connection), Suspects(labels={tag.id for tag in OWN_TAGS}))
         await said.sweep(connection)
