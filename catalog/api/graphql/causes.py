@@ -9,6 +9,7 @@ import strawberry
 from catalog.api.graphql import lazy
 from catalog.api.graphql.code import CodeVersion
 from catalog.api.graphql.context import Info
+from catalog.api.graphql.enums import described_value
 from catalog.api.graphql.fields import AsOf, derived, linked, plain, resolved
 from catalog.api.graphql.observations import Check
 from catalog.insight.causes.inquiry import find_root_cause
@@ -21,37 +22,49 @@ from catalog.store.reads.jobs import load_jobs
 from catalog.store.reads.runs import load_runs
 
 
-def _value(name: str, description: str) -> Any:
-    return strawberry.enum_value(name, description=description)
-
-
 @strawberry.enum(description="What happened. Each says what a cause's `urn` then names.")
 class CauseKind(Enum):
-    COLUMN_RENAMED = _value(
+    COLUMN_RENAMED = described_value(
         "COLUMN_RENAMED", "A removal and an addition look like one rename: the old column."
     )
-    COLUMN_REMOVED = _value("COLUMN_REMOVED", "A column went: the column.")
-    COLUMN_RETYPED = _value("COLUMN_RETYPED", "A column's type changed: the column.")
-    COLUMN_ADDED = _value("COLUMN_ADDED", "A column came, which seldom does harm: the column.")
-    DATASET_DROPPED = _value("DATASET_DROPPED", "A dataset was dropped: the dataset.")
-    CODE_CHANGED = _value("CODE_CHANGED", "Code changed: its job, or the dataset that a SQL file builds.")
-    INPUTS_CHANGED = _value("INPUTS_CHANGED", "A dataset's sources changed: its job, or else the dataset.")
-    RUN_FAILED = _value("RUN_FAILED", "One or more runs in a row failed: the job.")
-    RUN_MISSING = _value("RUN_MISSING", "A job did not run when its rhythm says it should have: the job.")
-    CHECK_FAILED = _value("CHECK_FAILED", "A check began to fail: its column, or else its dataset.")
-    ROW_COUNT_JUMP = _value("ROW_COUNT_JUMP", "A row count was far from what was expected: the dataset.")
-    NULL_RATIO_JUMP = _value("NULL_RATIO_JUMP", "The share of nulls rose sharply: the column.")
+    COLUMN_REMOVED = described_value("COLUMN_REMOVED", "A column went: the column.")
+    COLUMN_RETYPED = described_value("COLUMN_RETYPED", "A column's type changed: the column.")
+    COLUMN_ADDED = described_value("COLUMN_ADDED", "A column came, which seldom does harm: the column.")
+    DATASET_DROPPED = described_value("DATASET_DROPPED", "A dataset was dropped: the dataset.")
+    CODE_CHANGED = described_value(
+        "CODE_CHANGED", "Code changed: its job, or the dataset that a SQL file builds."
+    )
+    INPUTS_CHANGED = described_value(
+        "INPUTS_CHANGED", "A dataset's sources changed: its job, or else the dataset."
+    )
+    RUN_FAILED = described_value("RUN_FAILED", "One or more runs in a row failed: the job.")
+    RUN_MISSING = described_value(
+        "RUN_MISSING", "A job did not run when its rhythm says it should have: the job."
+    )
+    CHECK_FAILED = described_value("CHECK_FAILED", "A check began to fail: its column, or else its dataset.")
+    ROW_COUNT_JUMP = described_value(
+        "ROW_COUNT_JUMP", "A row count was far from what was expected: the dataset."
+    )
+    NULL_RATIO_JUMP = described_value("NULL_RATIO_JUMP", "The share of nulls rose sharply: the column.")
 
 
 @strawberry.enum(description="Why a cause may have been missed.")
 class CauseGapReason(Enum):
-    UNKNOWN = _value("UNKNOWN", "Nothing is known to feed the dataset, and it is not a source of record.")
-    TABLE_LEVEL = _value("TABLE_LEVEL", "The datasets that feed it are known, but not their columns.")
-    PARTIAL = _value("PARTIAL", "Some of its columns or statements are untraced.")
-    MISSING_COLUMN = _value("MISSING_COLUMN", "A column that it does not have is still read from it.")
-    UNWATCHED = _value("UNWATCHED", "No run, check or measurement of it is recorded.")
-    SILENT = _value("SILENT", "The last run, check or measurement on the way is older than `since`.")
-    NOT_EXAMINED = _value("NOT_EXAMINED", "Something lies before the `since` given, or beyond a limit.")
+    UNKNOWN = described_value(
+        "UNKNOWN", "Nothing is known to feed the dataset, and it is not a source of record."
+    )
+    TABLE_LEVEL = described_value(
+        "TABLE_LEVEL", "The datasets that feed it are known, but not their columns."
+    )
+    PARTIAL = described_value("PARTIAL", "Some of its columns or statements are untraced.")
+    MISSING_COLUMN = described_value(
+        "MISSING_COLUMN", "A column that it does not have is still read from it."
+    )
+    UNWATCHED = described_value("UNWATCHED", "No run, check or measurement of it is recorded.")
+    SILENT = described_value("SILENT", "The last run, check or measurement on the way is older than `since`.")
+    NOT_EXAMINED = described_value(
+        "NOT_EXAMINED", "Something lies before the `since` given, or beyond a limit."
+    )
 
 
 @strawberry.type(description="A place where a cause could hide.")

@@ -10,7 +10,7 @@ from catalog.api.graphql import impact_lists as lists
 from catalog.api.graphql import lazy
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, page_requests
 from catalog.api.graphql.context import Info
-from catalog.api.graphql.enums import DatasetKind, EntityKind
+from catalog.api.graphql.enums import DatasetKind, EntityKind, described_value
 from catalog.api.graphql.fields import AsOf, Parents, batched, derived, linked, loaded, plain, resolved
 from catalog.api.graphql.impact_lists import listed
 from catalog.api.graphql.readers import Reader
@@ -30,29 +30,27 @@ from catalog.store.reads.jobs import load_jobs
 from catalog.store.reads.snapshot import Snapshot
 
 
-def _value(name: str, description: str) -> Any:
-    return strawberry.enum_value(name, description=description)
-
-
 @strawberry.enum(description="What would be done to a column or a dataset.")
 class ImpactChange(Enum):
-    DROP = _value("DROP", "It is removed.")
-    RENAME = _value("RENAME", "It gets another name.")
-    RETYPE = _value("RETYPE", "It gets another type. For a dataset, every column does.")
+    DROP = described_value("DROP", "It is removed.")
+    RENAME = described_value("RENAME", "It gets another name.")
+    RETYPE = described_value("RETYPE", "It gets another type. For a dataset, every column does.")
 
 
 @strawberry.enum(description="How a change hits something. Where several apply, the first is given.")
 class ImpactEffect(Enum):
-    BREAKS = _value("BREAKS", "It names what is dropped or renamed, so it fails until it is edited.")
-    TYPE = _value("TYPE", "It holds a copy of what is retyped, so the new type reaches it.")
-    VALUES = _value("VALUES", "Its values come from what is dropped or retyped.")
-    ROWS = _value(
+    BREAKS = described_value("BREAKS", "It names what is dropped or renamed, so it fails until it is edited.")
+    TYPE = described_value("TYPE", "It holds a copy of what is retyped, so the new type reaches it.")
+    VALUES = described_value("VALUES", "Its values come from what is dropped or retyped.")
+    ROWS = described_value(
         "ROWS", "It depends on what is dropped or retyped through a join, filter, grouping or condition."
     )
-    STALE = _value(
+    STALE = described_value(
         "STALE", "It gets no new data until the statement that breaks, here or upstream, is edited."
     )
-    POSSIBLE = _value("POSSIBLE", "Possibly affected: lineage on the way to it does not say what is used.")
+    POSSIBLE = described_value(
+        "POSSIBLE", "Possibly affected: lineage on the way to it does not say what is used."
+    )
 
 
 @strawberry.type(description="One step from the change towards something that it affects.")
