@@ -26,7 +26,7 @@ harvests:
   - {name: app, url: "sqlite:///app.db", exclude: "tmp_*"}
 """
 STANDING = """{ harvests { nodes {
-  name schedule outcome lastTriedAt lastSucceededAt ageSeconds nextDueAt isOverdue
+  name schedule outcome lastTriedAt lastSucceededAt ageSeconds nextDueAt overdue
   lastIngest { harvestName added { datasets } }
 } } }"""
 
@@ -46,10 +46,10 @@ def standing(command):
 def test_one_failure_stops_no_other_and_each_has_its_standing(command, harvests, database_url):
     assert "Ran 3 harvests; 1 failed: lost." in command("ingest", harvests, status=1).stdout
     app, lost, models = standing(command).values()
-    assert (app["schedule"], app["nextDueAt"], app["isOverdue"]) == (None, None, False)
+    assert (app["schedule"], app["nextDueAt"], app["overdue"]) == (None, None, False)
     assert app["lastIngest"] == {"harvestName": "app", "added": {"datasets": 1}}
     assert (lost["outcome"], lost["lastSucceededAt"], lost["ageSeconds"]) == ("FAILED", None, None)
-    assert (models["schedule"], models["isOverdue"]) == ("0 3 * * * Europe/Berlin", False)
+    assert (models["schedule"], models["overdue"]) == ("0 3 * * * Europe/Berlin", False)
     assert models["ageSeconds"] >= 0
     assert "shop.stg.orders" in command("lineage", "urn:dataset:postgres://db:5432:shop.rpt.sales").stdout
 
@@ -60,7 +60,7 @@ def test_one_failure_stops_no_other_and_each_has_its_standing(command, harvests,
         ("models", False, False),
     ]
     after = standing(command)
-    assert [each["isOverdue"] for each in after.values()] == [False, True, False]
+    assert [each["overdue"] for each in after.values()] == [False, True, False]
     assert after["app"]["lastTriedAt"] == app["lastTriedAt"]
 
     command("query", 'mutation { forgetHarvests(input: [{name: "lost"}]) { changed } }')

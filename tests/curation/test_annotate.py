@@ -146,11 +146,11 @@ def test_deprecation_and_sources_of_record(catalog):
         {"ref": "orders", "deprecated": True, "successor": "src", "deprecationNote": "Moved"},
         {"ref": "src", "sourceOfRecord": True},
     )
-    selection = "status deprecationNote successor { name isSourceOfRecord }"
+    selection = "status deprecationNote successor { name sourceOfRecord }"
     assert orders(catalog, selection) == {
         "status": "DEPRECATED",
         "deprecationNote": "Moved",
-        "successor": {"name": "stg.src", "isSourceOfRecord": True},
+        "successor": {"name": "stg.src", "sourceOfRecord": True},
     }
     assert names(catalog.query("{ datasets(filter: {minTrust: 1}) { nodes { name } } }")["datasets"]) == [
         "stg.src"

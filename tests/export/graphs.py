@@ -6,7 +6,7 @@ _LABELS = "tagAssignments { tag { name } value } terms { name }"
 _NAMES = "{ nodes { name } }"
 _LISTS = {
     "datasets": f"""urn kind status deprecationNote successor {{ urn }} displayName description url aliases
-        isSourceOfRecord lineageProblems properties {{ key value }} ownerships {{ owner {{ name }} role }}
+        sourceOfRecord lineageProblems properties {{ key value }} ownerships {{ owner {{ name }} role }}
         {_LABELS} columns(first: 1000) {{ nodes {{ name dataType description {_LABELS} }} }}""",
     "lineageEdges": "source { urn } target { urn } jobs { urn }",
     "columnEdges": """source { urn exists } target { urn } targetDataset { urn }

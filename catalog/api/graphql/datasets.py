@@ -14,7 +14,7 @@ from catalog.api.graphql.context import Info
 from catalog.api.graphql.contracts import Contract
 from catalog.api.graphql.dependencies import Dependencies, dependencies
 from catalog.api.graphql.enums import DatasetKind, DatasetOrder, LineageStatus, Status
-from catalog.api.graphql.fields import AsOf, batched, linked, loaded, plain, resolved
+from catalog.api.graphql.fields import AsOf, batched, derived, linked, loaded, plain, resolved
 from catalog.api.graphql.filters import DatasetFilterArgument, dataset_filter
 from catalog.api.graphql.freshness import Freshness
 from catalog.api.graphql.health import Health, health
@@ -76,7 +76,9 @@ class Dataset(Node):
     successor: lazy.Dataset | None = linked(
         "successor_id", dataset_reads.load_datasets, "What to use instead, while it is deprecated."
     )
-    is_source_of_record: bool = plain("Whether its data starts here, so that nothing is expected to feed it.")
+    source_of_record: bool = derived(
+        "is_source_of_record", "Whether its data starts here, so that nothing is expected to feed it."
+    )
     description: str | None = plain("What it holds.")
     url: str | None = plain("Its page in its own system.")
     aliases: list[str] = plain("The URNs of its other names.")

@@ -86,9 +86,10 @@ class Harvest:
     )
     age_seconds: float | None = plain("The time since `lastSucceededAt`.")
     next_due_at: datetime | None = derived("due_at", "When its next try is due. Null without a schedule.")
-    is_overdue: bool = plain(
+    overdue: bool = derived(
+        "is_overdue",
         "Whether a try was due since its last success, and none has succeeded in time: within an hour or by "
-        "the next due time, whichever is sooner, plus as long as a try takes."
+        "the next due time, whichever is sooner, plus as long as a try takes.",
     )
     last_ingest: Ingest | None = loaded(
         harvests.last_ingests, "Its latest entry in the log, with counts and problems. A purge can remove it."

@@ -26,7 +26,7 @@ import { trustTab } from "./trust.js";
 const DATASET = /* GraphQL */ `query DatasetPage($ref: String!) {
   dataset(ref: $ref) {
     ...DatasetLink
-    isSourceOfRecord
+    sourceOfRecord
     deprecationNote
     successor { ...DatasetLink }
     health { state ownState }
@@ -101,7 +101,7 @@ function top(dataset) {
       status !== "ACTIVE" && stateBadge(status),
       health.state === "UNKNOWN" ? badge("Health unknown") : stateBadge(health.state),
       trustBadge(dataset.trust),
-      dataset.isSourceOfRecord && badge("Source of record"),
+      dataset.sourceOfRecord && badge("Source of record"),
     ],
     actions: [
       action("Lineage", linkTo("lineage", urn), "lineage"),
