@@ -15,7 +15,7 @@ _EDGES = """(first: 1000) { nodes {
     source { urn name } target { urn name lineageStatus }
     claims { evidence origin file job { name } lastSeen }
 } }"""
-_LOGS = "logs(first: 1000) { nodes { namespace firstRead lastRead } }"
+_LOGS = "logs(first: 1000) { nodes { namespace firstReadAt lastReadAt } }"
 _COMPARED = "compared codeOnly runsOnly"
 
 
@@ -76,7 +76,9 @@ def _unread(found: Data) -> None:
 
 def _logs(usage: Data) -> None:
     for log in usage["logs"]:
-        say(f"Reads in {log['namespace']} are known from {log['firstRead'][:10]} to {log['lastRead'][:10]}.")
+        say(
+            f"Reads in {log['namespace']} are known from {log['firstReadAt'][:10]} to {log['lastReadAt'][:10]}."
+        )
     if not usage["logs"]:
         say(f"No query log has a read since {usage['since'][:10]}, so nothing can be called unread.")
 

@@ -32,7 +32,7 @@ query ($ref: String!, $change: ImpactChange!, $asOf: DateTime, $first: Int!, $co
     }}
     gaps(first: $first) {{ totalCount nodes {{ urn name lineageStatus }} }}
     mentions(first: $first) {{ totalCount nodes {{ origin file line parsed job {{ urn name }} }} }}
-    readers(first: $first) {{ totalCount nodes {{ user count lastRead }} }}
+    readers(first: $first) {{ totalCount nodes {{ user count lastReadAt }} }}
   }}
 }}
 """

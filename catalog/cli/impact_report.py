@@ -169,4 +169,4 @@ def _mention_row(mention: Data) -> Sequence[str]:
 
 
 def _reader_row(reader: Data) -> Sequence[str]:
-    return reader["user"] or "(unnamed)", f"{reader['count']:,}", reader["lastRead"]
+    return reader["user"] or "(unnamed)", f"{reader['count']:,}", reader["lastReadAt"]

@@ -14,12 +14,12 @@ query ($asOf: DateTime, $since: DateTime, $filter: DatasetFilter, $ref: String) 
   personalData(asOf: $asOf, since: $since, filter: $filter, downstreamOf: $ref) {
     places(first: 1000) { nodes {
       dataset { urn namespace name kind } column { urn name } categories masked lingering markedUntil
-      owners { name email } readers { user count lastRead }
+      owners { name email } readers { user count lastReadAt }
       reasons { kind tag category authority origin lingering validFrom validTo detail
         path { urn name dataset { name } } }
     } }
     possiblePlaces(first: 1000) { nodes {
-      dataset { urn namespace name kind owners { name email } } readers { user count lastRead }
+      dataset { urn namespace name kind owners { name email } } readers { user count lastReadAt }
       reason message via { urn name } source { urn name }
     } }
     gaps(first: 1000) { nodes {
@@ -121,7 +121,7 @@ def _reads(readers: list[Data] | None) -> Data:
     users = "; ".join(each["user"] or "(unnamed)" for each in readers)
     return {
         "read_by": users or "nobody in the logs",
-        "last_read": readers[0]["lastRead"] if readers else None,
+        "last_read": readers[0]["lastReadAt"] if readers else None,
     }
 
 

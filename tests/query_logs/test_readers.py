@@ -37,11 +37,9 @@ def test_readers_of_a_dataset_and_its_columns(catalog, tmp_path):
     assert read(catalog, "a", "lastReadAt", minute(29))["lastReadAt"] == minute(10).isoformat()
     first = read(catalog, "a", "readers(first: 1) { totalCount pageInfo { endCursor } }")["readers"]
     assert first["totalCount"] == 3
-    following = (
-        f'readers(first: 1, after: "{first["pageInfo"]["endCursor"]}") {{ nodes {{ firstRead lastRead }} }}'
-    )
+    following = f'readers(first: 1, after: "{first["pageInfo"]["endCursor"]}") {{ nodes {{ firstReadAt lastReadAt }} }}'
     assert read(catalog, "a", following)["readers"]["nodes"] == [
-        {"firstRead": minute(0).isoformat(), "lastRead": minute(30).isoformat()}
+        {"firstReadAt": minute(0).isoformat(), "lastReadAt": minute(30).isoformat()}
     ]
 
 

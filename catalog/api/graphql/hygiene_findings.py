@@ -6,7 +6,7 @@ from enum import Enum
 import strawberry
 
 from catalog.api.graphql import lazy
-from catalog.api.graphql.fields import linked, plain
+from catalog.api.graphql.fields import derived, linked, plain
 from catalog.store.reads.labels import load_labels
 
 
@@ -30,8 +30,10 @@ class LineageCoverage:
 @strawberry.type(description="A namespace whose query log reaches into the window.")
 class LoggedNamespace:
     namespace: str = plain("Its name.")
-    first_read: datetime = plain("The first logged read in the window. Earlier readers cannot be seen.")
-    last_read: datetime = plain("The last one. Later readers cannot be seen.")
+    first_read_at: datetime = derived(
+        "first_read", "The first logged read in the window. Earlier readers cannot be seen."
+    )
+    last_read_at: datetime = derived("last_read", "The last one. Later readers cannot be seen.")
 
 
 @strawberry.enum(description="How datasets repeat one another.")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import strawberry
 
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, First, page_requests
-from catalog.api.graphql.fields import Parents, batched, plain
+from catalog.api.graphql.fields import Parents, batched, derived, plain
 from catalog.api.graphql.scalars import BigInt
 from catalog.store.reads.pages import Pager
 
@@ -16,8 +16,8 @@ from catalog.store.reads.pages import Pager
 class Reader:
     user: str | None = plain("As the log spells it. Null for the statements that name no user.")
     count: BigInt = plain("How many times a statement of theirs read it.")
-    first_read: datetime = plain("When the first of those ran.")
-    last_read: datetime = plain("When the last of those ran.")
+    first_read_at: datetime = derived("first_read", "When the first of those ran.")
+    last_read_at: datetime = derived("last_read", "When the last of those ran.")
 
 
 def readers(listing: Callable[[datetime, datetime | None], Pager[Any]]) -> Any:

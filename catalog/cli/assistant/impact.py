@@ -48,7 +48,7 @@ class Mention(Part):
 class Reader(Part):
     user: str | None
     count: int
-    last_read: str
+    last_read_at: str
 
 
 class Impact(Answer):

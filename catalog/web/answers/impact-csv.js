@@ -34,7 +34,7 @@ const EXPORT = /* GraphQL */ `query ImpactExport(
     }
     readers(first: 1000, after: $after) @include(if: $readers) {
       pageInfo { hasNextPage endCursor }
-      nodes { user lastRead }
+      nodes { user lastReadAt }
     }
   }
 }
@@ -83,7 +83,7 @@ export async function downloadImpact(page, impact) {
     rows.push({ kind: "mention", name: file ?? job?.name ?? origin, urn: job?.urn, note });
   }
   for (const reader of await all("readers"))
-    rows.push({ kind: "reader", name: readerName(reader), note: `Last read at ${reader.lastRead}.` });
+    rows.push({ kind: "reader", name: readerName(reader), note: `Last read at ${reader.lastReadAt}.` });
   rows.push({ kind: "summary", name: placeName(impact), note: impact.summary });
 
   const cells = rows.map((row) => FIELDS.map((field) => row[field]));

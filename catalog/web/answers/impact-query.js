@@ -60,7 +60,7 @@ const IMPACT = /* GraphQL */ `query ImpactAnswer(
     }
     readers(first: 10, after: $after) @include(if: $readers) {
       totalCount pageInfo { hasNextPage endCursor }
-      nodes { user count lastRead }
+      nodes { user count lastReadAt }
     }
   }
 }

@@ -92,9 +92,9 @@ export function pagedList(first, next, draw) {
 /** @param {{ user?: string | null }} reader */
 export const readerName = ({ user }) => user ?? "an unnamed user";
 
-/** @param {{ user?: string | null, count: number, lastRead: string }} reader */
+/** @param {{ user?: string | null, count: number, lastReadAt: string }} reader */
 export function readerLine(reader) {
-  const reads = `${count(reader.count, "read")}, the last on ${dateTime(reader.lastRead)}`;
+  const reads = `${count(reader.count, "read")}, the last on ${dateTime(reader.lastReadAt)}`;
   return [h("span", { class: "prose" }, readerName(reader)), h("small", null, reads)];
 }
 

@@ -67,5 +67,5 @@ function about(certainty, { name, namespace, urn, kind }, owners) {
 /** @param {GqlPersonalPlaceFragment["readers"]} readers */
 function reads(readers) {
   if (!readers) return { read_by: "unknown" };
-  return { read_by: readers.map(readerName).join("; ") || "none logged", last_read: readers[0]?.lastRead };
+  return { read_by: readers.map(readerName).join("; ") || "none logged", last_read: readers[0]?.lastReadAt };
 }

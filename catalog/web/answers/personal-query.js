@@ -32,7 +32,7 @@ fragment PersonalPlace on PersonalDataPlace {
   column { urn name }
   categories masked lingering
   owners { name }
-  readers { user count lastRead }
+  readers { user count lastReadAt }
   reasons { kind tag origin detail masked path { name dataset { ...DatasetLink } } }
 }
 
@@ -41,7 +41,7 @@ fragment PersonalPossiblePlace on PossiblePlace {
   message
   via { ...DatasetLink }
   source { ...DatasetLink }
-  readers { user count lastRead }
+  readers { user count lastReadAt }
 }
 
 fragment PersonalGap on PersonalDataGap {

@@ -13,7 +13,7 @@ const READERS = /* GraphQL */ `query DatasetReaders($ref: String!, $after: Strin
     readers(first: 50, after: $after) {
       totalCount
       pageInfo { hasNextPage endCursor }
-      nodes { user count firstRead lastRead }
+      nodes { user count firstReadAt lastReadAt }
     }
   }
 }`;
@@ -33,8 +33,8 @@ export async function readersTab(page, { urn: ref }) {
     pagedTable(
       [
         { title: "User", cell: ({ user }) => user ?? remark("Not named in the log") },
-        { title: "Last read", cell: ({ lastRead }) => timeAgo(lastRead) },
-        { title: "First read", cell: ({ firstRead }) => timeAgo(firstRead) },
+        { title: "Last read", cell: ({ lastReadAt }) => timeAgo(lastReadAt) },
+        { title: "First read", cell: ({ firstReadAt }) => timeAgo(firstReadAt) },
         { title: "Reads", cell: (reader) => number(reader.count), numeric: true },
       ],
       first,
