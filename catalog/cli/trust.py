@@ -28,7 +28,7 @@ query ($ref: String!, $asOf: DateTime, $since: DateTime, $everyHours: Int!) {
   }
   serviceLevel(ref: $ref, asOf: $asOf) {
     freshWithin problem state dataAsOf ageSeconds
-    brokenBy {
+    breachedBy {
       dataset { urn name } lastUpdatedAt ageSeconds owners { name } path { urn name }
       job { urn name owners { name } } latestRun { runId state startedAt endedAt error }
     }
@@ -112,7 +112,7 @@ def _print_service_level(level: Data) -> None:
             f"{'at least ' if level['gaps'] else ''}{format_duration(timedelta(seconds=level['ageSeconds']))}"
         )
         say(f"  Its data is {age} old, from {_time(level['dataAsOf'])}.")
-    for step in level["brokenBy"]:
+    for step in level["breachedBy"]:
         _print_step(step)
     for gap in level["gaps"]:
         say(f"  Gap at {gap['dataset']['name']}: {gap['message']}")
@@ -120,7 +120,7 @@ def _print_service_level(level: Data) -> None:
 
 def _print_step(step: Data) -> None:
     job, run = step["job"], step["latestRun"]
-    say(f"  Broken by {step['dataset']['name']}, last updated {_time(step['lastUpdatedAt'])}")
+    say(f"  Breached by {step['dataset']['name']}, last updated {_time(step['lastUpdatedAt'])}")
     say(f"    job: {job['name'] if job else 'none known'}")
     if run:
         when = run["endedAt"] or run["startedAt"]

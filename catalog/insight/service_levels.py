@@ -35,7 +35,7 @@ _UNTRACED = "Some of what builds it could not be traced, so it may have other so
 
 class State(StrEnum):
     MET = "MET"
-    BROKEN = "BROKEN"
+    BREACHED = "BREACHED"
     UNKNOWN = "UNKNOWN"
 
 
@@ -64,7 +64,7 @@ class Verdict(NamedTuple):
     state: State
     data_as_of: datetime | None
     age_seconds: float | None
-    broken_by: list[LateStep]
+    breached_by: list[LateStep]
     gaps: list[Gap]
 
 
@@ -168,7 +168,7 @@ class _Upstream:
         ]
         oldest = min(self._updates_of(nodes).values(), default=None)
         is_known = oldest and not gaps and not level.problem
-        state = State.BROKEN if steps else State.MET if is_known else State.UNKNOWN
+        state = State.BREACHED if steps else State.MET if is_known else State.UNKNOWN
         return Verdict(state, oldest, self._age(oldest) if oldest else None, steps, gaps)
 
     def _updates_of(self, nodes: Collection[int]) -> dict[int, datetime]:

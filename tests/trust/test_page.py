@@ -16,5 +16,5 @@ def test_the_examples(catalog):
     )
     assert trust["dataset"]["trust"]["weakestUpstream"]["dataset"]["name"] == "dwh.marts.sales_targets"
     [level] = levels["serviceLevels"]["nodes"]
-    assert (level["state"], level["brokenBy"][0]["job"]["name"]) == ("BROKEN", "load_settlements")
+    assert (level["state"], level["breachedBy"][0]["job"]["name"]) == ("BREACHED", "load_settlements")
     assert added == {"addChecks": {"changed": 1}, "addMeasurements": {"changed": 1}}

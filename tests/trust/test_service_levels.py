@@ -9,7 +9,7 @@ from tests.curation.mutating import names
 from tests.fold.inputs import dataset, day, event, inventory, read, sql_file
 
 LEVEL = """state problem dataAsOf ageSeconds gaps { dataset { name } reason }
-    brokenBy { dataset { name } job { name } latestRun { state } owners { name } path { name } }"""
+    breachedBy { dataset { name } job { name } latestRun { state } owners { name } path { name } }"""
 
 
 def declared(*more, within="24h", reads=("view",)):
@@ -37,19 +37,19 @@ def level(catalog, at, ref="board"):
 
 
 def blamed(found):
-    return [step["dataset"]["name"] for step in found["brokenBy"]]
+    return [step["dataset"]["name"] for step in found["breachedBy"]]
 
 
 def test_the_late_step_is_named_and_not_those_that_wait(catalog):
     failed = event(day(3), job="load", kind="FAIL")
     catalog.submit(declared(), load(day(2)), build(day(2, 1)), failed, build(day(5)), load(day(7)))
     met = level(catalog, day(3))
-    assert (met["state"], met["ageSeconds"], met["gaps"], met["brokenBy"]) == ("MET", 86400, [], [])
+    assert (met["state"], met["ageSeconds"], met["gaps"], met["breachedBy"]) == ("MET", 86400, [], [])
     # First the mart waits, and then it is rebuilt from old data.
     for at in (day(4), day(5, 1)):
         broken = level(catalog, at)
-        assert (broken["state"], broken["dataAsOf"]) == ("BROKEN", day(2).isoformat())
-        assert broken["brokenBy"] == [
+        assert (broken["state"], broken["dataAsOf"]) == ("BREACHED", day(2).isoformat())
+        assert broken["breachedBy"] == [
             {
                 "dataset": {"name": "raw"},
                 "job": {"name": "load"},
@@ -138,7 +138,7 @@ def test_the_command(catalog, database_url):
         "owners: loaders",
         "path: raw -> mart -> view -> board",
     } <= set(lines)
-    assert run.json(*asked)["serviceLevel"]["state"] == "BROKEN"
+    assert run.json(*asked)["serviceLevel"]["state"] == "BREACHED"
     catalog.submit(event(day(4), [], [dataset("raw", columns=["id"])]))
     assert run.json("trust", "raw.id")["urn"] == "urn:dataset:default:raw"
     assert "urn:dataset:default:board" in run("trust", "baord", status=1).output

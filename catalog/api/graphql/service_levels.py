@@ -24,7 +24,7 @@ from catalog.store.reads.snapshot import Snapshot
 @strawberry.enum(description="Whether a service level holds.")
 class ServiceLevelState(Enum):
     MET = strawberry.enum_value(levels.State.MET, description="All of its data is fresh enough.")
-    BROKEN = strawberry.enum_value(levels.State.BROKEN, description="Some of its data is too old.")
+    BREACHED = strawberry.enum_value(levels.State.BREACHED, description="Some of its data is too old.")
     UNKNOWN = strawberry.enum_value(
         levels.State.UNKNOWN, description="Nothing is known to be late, but there are `gaps` or a `problem`."
     )
@@ -74,8 +74,8 @@ class ServiceLevel:
         "data_as_of", "The oldest last update of it and of all upstream. With `gaps`, the truth may be older."
     )
     age_seconds: float | None = _judged("age_seconds", "How long before the time asked about that was.")
-    broken_by: list[LateStep] = _judged(
-        "broken_by", "The steps that break it: those with nothing late upstream first, then the oldest."
+    breached_by: list[LateStep] = _judged(
+        "breached_by", "The steps that break it: those with nothing late upstream first, then the oldest."
     )
     gaps: list[ServiceLevelGap] = _judged("gaps", "Where freshness or lineage is not known, nearest first.")
 

@@ -17,7 +17,7 @@ const FRESHNESS = /* GraphQL */ `query DatasetFreshness($ref: String!) {
   }
   serviceLevel(ref: $ref) {
     state freshWithin problem ageSeconds
-    brokenBy {
+    breachedBy {
       dataset { ...DatasetLink }
       lastUpdatedAt
       job { urn name }
@@ -63,7 +63,7 @@ export async function freshnessCards(page, ref) {
 }
 
 /** @param {ServiceLevel} level */
-function serviceLevelCard({ state, freshWithin, problem, ageSeconds, brokenBy, gaps }) {
+function serviceLevelCard({ state, freshWithin, problem, ageSeconds, breachedBy, gaps }) {
   const age = length(ageSeconds);
   return card(
     { title: "Service level", aside: stateBadge(state) },
@@ -72,7 +72,7 @@ function serviceLevelCard({ state, freshWithin, problem, ageSeconds, brokenBy, g
       ["Oldest data", age && (gaps.length ? `At least ${age}` : age)],
     ]),
     problem && notice("warn", problem),
-    brokenBy.length > 0 && [h("h3", null, "Broken by"), pagedList(...inPages(brokenBy, 5), lateStep)],
+    breachedBy.length > 0 && [h("h3", null, "Breached by"), pagedList(...inPages(breachedBy, 5), lateStep)],
     gaps.length > 0 &&
       folded(`${count(gaps.length, "gap")} where older data could hide`, () =>
         pagedList(...inPages(gaps, 10), ({ dataset, message }) =>
@@ -82,7 +82,7 @@ function serviceLevelCard({ state, freshWithin, problem, ageSeconds, brokenBy, g
   );
 }
 
-/** @param {ServiceLevel["brokenBy"][number]} step */
+/** @param {ServiceLevel["breachedBy"][number]} step */
 function lateStep({ dataset, lastUpdatedAt, job, owners, path }) {
   return lines(
     datasetLink(dataset),

@@ -14,7 +14,7 @@ const LEVELS = /* GraphQL */ `query OverviewServiceLevels($after: String) {
     nodes {
       state freshWithin ageSeconds problem
       dataset { ...DatasetLink }
-      brokenBy { lastUpdatedAt dataset { ...DatasetLink } job { urn name } }
+      breachedBy { lastUpdatedAt dataset { ...DatasetLink } job { urn name } }
     }
     pageInfo { hasNextPage endCursor }
   }
@@ -35,20 +35,20 @@ export async function serviceLevels(page) {
     return h("p", { class: "muted" }, advice);
   }
   const [list, summary] = [h("ul", { class: "overview-list" }), h("small")];
-  const states = { BROKEN: 0, MET: 0, UNKNOWN: 0 };
+  const states = { BREACHED: 0, MET: 0, UNKNOWN: 0 };
   const more = pager(first, load, (level) => {
     states[level.state] += 1;
-    if (level.state === "BROKEN" || level.problem) list.append(item(level));
-    const left = first.totalCount - states.BROKEN - states.MET - states.UNKNOWN;
+    if (level.state === "BREACHED" || level.problem) list.append(item(level));
+    const left = first.totalCount - states.BREACHED - states.MET - states.UNKNOWN;
     summary.textContent =
-      `${number(states.BROKEN)} broken, ${number(states.MET)} met, ${number(states.UNKNOWN)} unknown` +
+      `${number(states.BREACHED)} breached, ${number(states.MET)} met, ${number(states.UNKNOWN)} unknown` +
       (left > 0 ? `, ${number(left)} not checked yet.` : ".");
   });
   return [list, summary, more];
 }
 
 /** @param {GqlOverviewServiceLevelsQuery["serviceLevels"]["nodes"][0]} level */
-function item({ state, dataset, freshWithin, ageSeconds, problem, brokenBy: [late, ...others] }) {
+function item({ state, dataset, freshWithin, ageSeconds, problem, breachedBy: [late, ...others] }) {
   return h(
     "li",
     null,

@@ -10,7 +10,7 @@ import { icon } from "./icons.js";
 const TONES = {
   ...{ HEALTHY: "good", COMPLETED: "good", FRESH: "good", MET: "good", PASSED: "good" },
   ...{ DEGRADED: "warn", ABORTED: "warn", LATE: "warn", DEPRECATED: "warn" },
-  ...{ FAILING: "bad", FAILED: "bad", STALE: "bad", BROKEN: "bad", BREACHED: "bad", DROPPED: "bad" },
+  ...{ FAILING: "bad", FAILED: "bad", STALE: "bad", BREACHED: "bad", DROPPED: "bad" },
   RUNNING: "accent",
 };
 /** @type {Record<Tone, import("./icons.js").IconName>} */
