@@ -14,8 +14,8 @@ from catalog.model.errors import CatalogError
 Data = dict[str, Any]
 
 _PROVENANCE = """
-query ($ref: String!, $version: String, $runId: String, $asOf: DateTime, $depth: Int, $maxSteps: Int) {
-  provenance(ref: $ref, version: $version, runId: $runId, asOf: $asOf, depth: $depth, maxSteps: $maxSteps) {
+query ($ref: String!, $version: String, $runId: String, $asOf: DateTime, $depth: Int, $limit: Int) {
+  provenance(ref: $ref, version: $version, runId: $runId, asOf: $asOf, depth: $depth, limit: $limit) {
     dataset { urn } exact truncated caveats { kind message }
     steps {
       depth caveats { kind message } parameters { facet name value inherited }
@@ -56,7 +56,7 @@ def provenance(
 
     REF is a URN, an alias, or the end of a name: churn_model.
     """
-    asked = {"ref": ref, "version": version, "runId": run, "asOf": as_of, "depth": depth, "maxSteps": limit}
+    asked = {"ref": ref, "version": version, "runId": run, "asOf": as_of, "depth": depth, "limit": limit}
     with connect() as connection:
         answer = connection.query(_PROVENANCE, asked)["provenance"]
         if answer is None:

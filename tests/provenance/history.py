@@ -6,8 +6,8 @@ from catalog.sources.openlineage import read_event
 from tests.openlineage_events import dataset, run_event
 
 QUERY = """
-query ($ref: String!, $version: String, $runId: String, $asOf: DateTime, $depth: Int, $maxSteps: Int) {
-  provenance(ref: $ref, version: $version, runId: $runId, asOf: $asOf, depth: $depth, maxSteps: $maxSteps) {
+query ($ref: String!, $version: String, $runId: String, $asOf: DateTime, $depth: Int, $limit: Int) {
+  provenance(ref: $ref, version: $version, runId: $runId, asOf: $asOf, depth: $depth, limit: $limit) {
     exact truncated caveats { kind } version { key }
     steps {
       depth caveats { kind } parameters { facet name value inherited } code { basis text commit { sha } }

@@ -14,8 +14,8 @@ from tests.provenance.history import run, send
 ROUTE = "/api/lineage/records"
 KEY = "ann@example.com"
 TRACE = """
-query ($ref: String!, $key: JSON!, $depth: Int, $maxLinks: Int) {
-  recordLineage(ref: $ref, key: $key, depth: $depth, maxLinks: $maxLinks) {
+query ($ref: String!, $key: JSON!, $depth: Int, $limit: Int) {
+  recordLineage(ref: $ref, key: $key, depth: $depth, limit: $limit) {
     upstream { ...trace } downstream { ...trace }
   }
 }
@@ -63,13 +63,13 @@ def test_a_key_is_traced_both_ways_with_its_gaps(shared):
     post(shared, "a2", "a3", ("x", ["d", 7]))
     assert hops(shared, "a1", "1") == [(1, "1", "x"), (2, "x", '["d","7"]')]
     assert hops(shared, "a3", ["d", "7"], "upstream") == [(1, "x", '["d","7"]'), (2, "1", "x"), (2, "2", "x")]
-    whole = trace(shared, "a1", 1, depth=2, maxLinks=2)
+    whole = trace(shared, "a1", 1, depth=2, limit=2)
     assert (whole["gaps"], whole["truncated"]) == ([{"next": {"name": "a4"}}], False)
     assert (whole["links"][0]["job"], whole["links"][0]["run"]) == (
         {"name": "job_a2"},
         {"state": "COMPLETED"},
     )
-    for limit in ({"depth": 1}, {"maxLinks": 1}):
+    for limit in ({"depth": 1}, {"limit": 1}):
         cut = trace(shared, "a1", 1, **limit)
         assert (len(cut["links"]), cut["truncated"]) == (1, True)
 

@@ -113,9 +113,9 @@ def test_choosing_a_version(shared):
 
 def test_self_reads_and_cycles_end_and_a_cut_is_said(shared):
     send(shared, *(run(str(n), ["g"], ["g"], 2 * n, 2 * n + 1) for n in range(4)))
-    whole = ask(shared, "g", depth=3, maxSteps=4)
+    whole = ask(shared, "g", depth=3, limit=4)
     assert (makers(whole), whole["truncated"]) == (["3", "2", "1", "0"], False)
-    for limit in ({"depth": 2}, {"maxSteps": 3}):
+    for limit in ({"depth": 2}, {"limit": 3}):
         cut = ask(shared, "g", **limit)
         assert (makers(cut), cut["truncated"]) == (["3", "2", "1"], True)
     send(shared, run("x", ["g_y@1"], ["g_x@1"], 0, 5), run("y", ["g_x@1"], ["g_y@1"], 0, 5))

@@ -97,7 +97,7 @@ class Provenance:
     version: DatasetVersion | None = plain("The version asked about. If it is null, `caveats` say why.")
     caveats: list[ProvenanceCaveat] = plain("About the choice of that version.")
     steps: list[ProvenanceStep] = plain("Each version once, nearest first.")
-    truncated: bool = plain("Whether `depth` or `maxSteps` left a version without its step.")
+    truncated: bool = plain("Whether `depth` or `limit` left a version without its step.")
     exact: bool = plain("Whether every input's version is stated, with no caveat and nothing cut.")
 
 
@@ -112,13 +112,13 @@ async def _provenance(
     depth: Annotated[
         int | None, strawberry.argument(description=f"Steps back, at most {MAX_DEPTH:,}.")
     ] = DEFAULT_DEPTH,
-    max_steps: Annotated[
+    limit: Annotated[
         int | None, strawberry.argument(description=f"Steps in all, at most {MAX_STEPS:,}.")
     ] = DEFAULT_STEPS,
 ) -> Any:
     snapshot = info.context.snapshot
     levels = bounded(depth, "depth", DEFAULT_DEPTH, MAX_DEPTH)
-    most = bounded(max_steps, "maxSteps", DEFAULT_STEPS, MAX_STEPS)
+    most = bounded(limit, "limit", DEFAULT_STEPS, MAX_STEPS)
     dataset = await refs.find_dataset(snapshot, ref, as_of or PRESENT)
     return dataset and await provenance(
         snapshot, dataset, label=version, run_id=run_id, depth=levels, most=most

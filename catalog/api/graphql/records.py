@@ -49,7 +49,7 @@ class RecordGap:
 class RecordTrace:
     links: list[RecordLink] = plain("Nearest first.")
     gaps: list[RecordGap] = plain("Where the trace cannot see further.")
-    truncated: bool = plain("Whether `depth` or `maxLinks` left some links out.")
+    truncated: bool = plain("Whether `depth` or `limit` left some links out.")
 
 
 @dataclass
@@ -99,13 +99,13 @@ async def _record_lineage(
     depth: Annotated[
         int | None, strawberry.argument(description=f"Hops each way, at most {MAX_DEPTH:,}.")
     ] = DEFAULT_DEPTH,
-    max_links: Annotated[
+    limit: Annotated[
         int | None, strawberry.argument(description=f"Links each way, at most {MAX_LINKS:,}.")
     ] = DEFAULT_LINKS,
 ) -> Any:
     snapshot, keying = info.context.snapshot, info.context.policy.keying
     hops = bounded(depth, "depth", DEFAULT_DEPTH, MAX_DEPTH)
-    most = bounded(max_links, "maxLinks", DEFAULT_LINKS, MAX_LINKS)
+    most = bounded(limit, "limit", DEFAULT_LINKS, MAX_LINKS)
     await records.check_keying(snapshot, keying)
     stored = keying.stored(read_key(key, "key"))
     dataset = await refs.find_dataset(snapshot, ref, PRESENT)
