@@ -18,7 +18,7 @@ query ($ref: String!, $version: String, $runId: String, $asOf: DateTime, $depth:
   provenance(ref: $ref, version: $version, runId: $runId, asOf: $asOf, depth: $depth, limit: $limit) {
     dataset { urn } exact truncated caveats { kind message }
     steps {
-      depth caveats { kind message } parameters { facet name value inherited }
+      distance caveats { kind message } parameters { facet name value inherited }
       version { key label writtenAt operation dataset { urn name } run { runId job { urn name } } }
       code { basis text commit { sha repository path url } version { file number } }
       inputs { basis dataset { urn name } version { key label writtenAt } caveats { kind message } }

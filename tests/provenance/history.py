@@ -10,7 +10,7 @@ query ($ref: String!, $version: String, $runId: String, $asOf: DateTime, $depth:
   provenance(ref: $ref, version: $version, runId: $runId, asOf: $asOf, depth: $depth, limit: $limit) {
     exact truncated caveats { kind } version { key }
     steps {
-      depth caveats { kind } parameters { facet name value inherited } code { basis text commit { sha } }
+      distance caveats { kind } parameters { facet name value inherited } code { basis text commit { sha } }
       version { key label operation dataset { name } run { runId } }
       inputs { dataset { name } basis caveats { kind } version { key label run { runId } } }
     }

@@ -21,7 +21,7 @@ query ($ref: String!, $key: JSON!, $depth: Int, $limit: Int) {
 }
 fragment trace on RecordTrace {
   truncated gaps { next { name } }
-  links { depth source { key } target { key } job { name } runId run { state } }
+  links { distance source { key } target { key } job { name } runId run { state } }
 }
 """
 ERASE = """mutation ($ref: String!, $keys: [JSON!]!, $downstream: Boolean! = false, $dryRun: Boolean! = false,
@@ -47,7 +47,7 @@ def trace(catalog, ref, key, way="downstream", **limits):
 
 def hops(*arguments, **options):
     return [
-        (x["depth"], x["source"]["key"], x["target"]["key"]) for x in trace(*arguments, **options)["links"]
+        (x["distance"], x["source"]["key"], x["target"]["key"]) for x in trace(*arguments, **options)["links"]
     ]
 
 

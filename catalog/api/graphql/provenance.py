@@ -81,7 +81,7 @@ class ProvenanceInput:
 
 @strawberry.type(description="How one version was made.")
 class ProvenanceStep:
-    depth: int = plain("The fewest steps to it from the version asked about, which is at 0.")
+    distance: int = derived("depth", "The fewest steps to it from the version asked about, which is at 0.")
     version: DatasetVersion = plain("The version, with its run.")
     code: ProvenanceCode | None = loaded(details.codes, "Null where none is known.")
     parameters: list[RunParameter] = loaded(

@@ -7,7 +7,7 @@ import strawberry
 
 from catalog.api.graphql import lazy
 from catalog.api.graphql.context import Info
-from catalog.api.graphql.fields import Parents, batched, plain, resolved
+from catalog.api.graphql.fields import Parents, batched, derived, plain, resolved
 from catalog.api.graphql.scalars import JSON
 from catalog.insight import records
 from catalog.model.errors import CatalogError, LimitExceeded
@@ -31,7 +31,7 @@ class DataRecord:
 
 @strawberry.type(description="A source record went into a target record. Each run that said so has a link.")
 class RecordLink:
-    depth: int = plain("How many hops it is from the record asked about, from 1.")
+    distance: int = derived("depth", "How many hops it is from the record asked about, from 1.")
     source: DataRecord = plain("What was read.")
     target: DataRecord = plain("What was made.")
     job: lazy.Job | None = plain("The job, if it was named and the catalog knows it.")
