@@ -72,7 +72,7 @@ class ProvenanceCode:
 
 
 @strawberry.type(description="A dataset that was read, and which version of it.")
-class ProvenanceInput:
+class ProvenanceRead:
     dataset: lazy.Dataset = plain("The dataset.")
     basis: ProvenanceBasis = derived("basis.value", "How `version` is known.")
     version: DatasetVersion | None = plain("The step with the same `key` says what made it.")
@@ -87,7 +87,7 @@ class ProvenanceStep:
     parameters: list[RunParameter] = loaded(
         details.parameters, "Those that its run, or a run above that, reported."
     )
-    inputs: list[ProvenanceInput] = plain("What went into it, by URN.")
+    inputs: list[ProvenanceRead] = plain("What went into it, by URN.")
     caveats: list[ProvenanceCaveat] = plain("Why inputs may be missing.")
 
 
