@@ -7,7 +7,7 @@ from catalog.cli.personal_data import Data, column_name, names, why_suspected, y
 
 QUERY = """
 query ($column: String!, $asOf: DateTime) {
-  erasurePlan(column: $column, asOf: $asOf) {
+  erasurePlan(ref: $column, asOf: $asOf) {
     column { urn name dataset { name } }
     complete
     unknownOrigins { urn name lineageStatus }

@@ -1,7 +1,7 @@
 from tests.cli.running import Command
 from tests.fold.inputs import dataset, day, dropped, event, inventory, sql_file
 
-PLAN = """query($ref: String!) { erasurePlan(column: $ref) {
+PLAN = """query($ref: String!) { erasurePlan(ref: $ref) {
   complete unknownOrigins { name }
   steps { nodes {
     stage inCycle possible storage masked dataset { name } jobs { name } suspicion { reason }

@@ -14,7 +14,7 @@ MODELS = """CREATE TABLE staged AS SELECT email AS a, phone AS b FROM people;
     CREATE TABLE mart AS SELECT a FROM staged"""
 POSSIBLE = """query($after: String) { list: personalData { page: possiblePlaces(first: 1, after: $after) {
   pageInfo { hasNextPage endCursor } nodes { dataset { name } } } } }"""
-STEPS = """query($after: String) { list: erasurePlan(column: "people.email") {
+STEPS = """query($after: String) { list: erasurePlan(ref: "people.email") {
   page: steps(first: 1, after: $after) {
     pageInfo { hasNextPage endCursor } nodes { dataset { name } } } } }"""
 

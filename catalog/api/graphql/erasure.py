@@ -74,8 +74,8 @@ class ErasurePlan:
 
 async def erasure_plan(
     info: Info,
-    column: Annotated[str, strawberry.argument(description="A column's ref, as for `column`.")],
+    ref: Annotated[str, strawberry.argument(description="A column's ref, as for `column`.")],
     as_of: AsOf = None,
 ) -> Any:
-    start = await find_column(info.context.snapshot, column, as_of or PRESENT)
+    start = await find_column(info.context.snapshot, ref, as_of or PRESENT)
     return start and erasure.Erasure(start)

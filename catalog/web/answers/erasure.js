@@ -16,7 +16,7 @@ import { aboutSubject, parameter, pastNotice, subjectPicker } from "./question.j
 
 /** @type {Operation<GqlErasureAnswerQuery, GqlErasureAnswerQueryVariables>} */
 const PLAN = /* GraphQL */ `query ErasureAnswer($column: String!, $asOf: DateTime, $after: String) {
-  erasurePlan(column: $column, asOf: $asOf) {
+  erasurePlan(ref: $column, asOf: $asOf) {
     column { name dataset { ...DatasetLink } }
     complete
     unknownOrigins { ...DatasetLink lineageStatus }
