@@ -133,7 +133,7 @@ def test_the_overview_leads_to_health_trust_and_neighbours(page, demo):
         ["staging.customers", "marts.dim_customers", "marts.daily_sales", "Sales overview"]
     )
     expect(card(page, "Where trouble could hide")).to_contain_text("marts.sales_targets")
-    expect(card(page, "Service level")).to_contain_text(re.compile("Broken by.*load_settlements"))
+    expect(card(page, "Service level")).to_contain_text(re.compile("Breached by.*load_settlements"))
 
     open_tab(page, "Trust")
     trust = demo.query(
