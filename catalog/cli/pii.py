@@ -37,7 +37,11 @@ _LIMITS = {"namespaces": "in the namespace", "owners": "owned by", "tags": "that
     help="Only datasets that have it themselves.",
 )
 @click.option(
-    "--erase", metavar="REF", callback=to_name, help="Plan the erasure of a column. Deletes nothing."
+    "--erasure-plan",
+    "erase",
+    metavar="REF",
+    callback=to_name,
+    help="Plan the erasure of a column. Deletes nothing.",
 )
 @click.option("--as-of", metavar="TIME", callback=to_time, help="As things stood then.")
 @click.option(
@@ -67,9 +71,9 @@ def pii(
 
     wanted = {key: list(names) for key, names in named.items() if names}
     if erase and since:
-        raise click.UsageError("--since does not go with --erase: a plan covers all of the past.")
+        raise click.UsageError("--since does not go with --erasure-plan: a plan covers all of the past.")
     if erase and (ref or wanted or unowned):
-        raise click.UsageError("--erase takes no other REF and no filter: a plan must list every place.")
+        raise click.UsageError("--erasure-plan takes no other REF or filter: a plan must list every place.")
     if unowned and "owners" in wanted:
         raise click.UsageError("--unowned does not go with --owner.")
     made = now().replace(microsecond=0)

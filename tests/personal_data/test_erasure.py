@@ -94,8 +94,8 @@ def test_missing_lineage_gives_possible_places_both_ways(catalog, server_url):
     ]
     assert (found["complete"], found["unknownOrigins"]) == (False, [{"name": "upload"}])
     command = Command(CATALOG_URL=server_url)
-    text = command("pii", "--erase", "raw.h").stdout
+    text = command("pii", "--erasure-plan", "raw.h").stdout
     assert "possible: reads raw, known only at table level" in text and "may come back: upload" in text
-    assert len(command.json("pii", "--erase", "raw.h")["steps"]) == 4
-    assert "is a dataset" in command("pii", "--erase", "raw", status=1).stderr
-    assert "No dataset or column" in command("pii", "--erase", "raw.nothing", status=1).stderr
+    assert len(command.json("pii", "--erasure-plan", "raw.h")["steps"]) == 4
+    assert "is a dataset" in command("pii", "--erasure-plan", "raw", status=1).stderr
+    assert "No dataset or column" in command("pii", "--erasure-plan", "raw.nothing", status=1).stderr

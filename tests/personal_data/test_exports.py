@@ -63,7 +63,7 @@ def test_a_misspelt_name_is_no_clean_report(command, filled):
     for flag in ("--owner", "--namespace", "--tag"):
         assert "there are no datasets" in command("pii", flag, "nothing", status=1).stderr
     assert "No dataset or column" in command("pii", "nothing", status=1).stderr
-    assert "must list every place" in command("pii", "--erase", "mart.a", "--unowned", status=2).stderr
+    assert "must list every place" in command("pii", "--erasure-plan", "mart.a", "--unowned", status=2).stderr
     query = '{ personalData(downstreamOf: "nothing") { datasetsWithoutColumns } }'
     assert "no dataset or column" in filled.http.post("/graphql", json={"query": query}).text
 
@@ -83,7 +83,7 @@ def test_every_format_names_what_could_not_be_checked(command):
     assert (answer["asOf"], len(answer["gaps"])) == (day(3).isoformat(), 5)
     assert "may still hold personal data" in answer["notes"][0]
     assert "## Datasets that could not be checked: 5" in command("pii", "--format", "markdown").stdout
-    first = rows(command, "--erase", "mart.a")[0]
+    first = rows(command, "--erasure-plan", "mart.a")[0]
     assert (first["dataset"], first["why"].split("; ")[-1]) == ("people", "not all that feeds it is known")
 
 
