@@ -5,7 +5,7 @@ from tests.curation.mutating import once
 from tests.fold.inputs import dataset, day, dropped, event, inventory
 
 FEED = """query($after: String, $first: Int, $kinds: [EntityKind!]) {
-  changes(after: $after, first: $first, kinds: $kinds) {
+  changes(after: $after, first: $first, entityKinds: $kinds) {
     nextCursor nodes { urn kinds entity { ... on Dataset { name } } } } }"""
 
 

@@ -107,15 +107,15 @@ def test_each_event_reads_the_present(server, writer):
 
 
 def test_changes(server, writer):
-    text = "subscription { changes(kinds: [TAG]) { cursor node { urn kinds } } }"
+    text = "subscription { changes(entityKinds: [TAG]) { cursor node { urn kinds } } }"
     with event_stream(server.url, text) as events:
         next(events)
         writer.submit(columns("not_a_tag", "id"))
         writer.query('mutation { putTags(input: [{name: "gold"}]) { changed } }')
         event = next(events)
-    [polled] = writer.query("{ changes(kinds: [TAG]) { edges { cursor node { urn kinds } } } }")["changes"][
-        "edges"
-    ]
+    [polled] = writer.query("{ changes(entityKinds: [TAG]) { edges { cursor node { urn kinds } } } }")[
+        "changes"
+    ]["edges"]
     assert event["data"]["data"]["changes"] == polled
     assert event["id"] == polled["cursor"]
 

@@ -63,14 +63,16 @@ class ChangeConnection(Connection[Change]):
 
 
 def _changes(
-    kinds: Annotated[
+    entity_kinds: Annotated[
         list[EntityKind] | None,
         strawberry.argument(description="Keep only these kinds of thing. Default: all."),
     ] = None,
     first: First = DEFAULT_PAGE_SIZE,
     after: After = None,
 ) -> Any:
-    return top_level(changes.feed(None if kinds is None else [kind.name for kind in kinds]), first, after)
+    return top_level(
+        changes.feed(None if entity_kinds is None else [kind.name for kind in entity_kinds]), first, after
+    )
 
 
 @strawberry.type

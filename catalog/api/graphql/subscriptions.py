@@ -43,14 +43,14 @@ async def _alerts(
 async def _changes(
     turn: strawberry.Parent[Turn],
     info: Info,
-    kinds: Annotated[
+    entity_kinds: Annotated[
         list[EntityKind] | None,
         strawberry.argument(description="Keep only these kinds of thing. Default: all."),
     ] = None,
     after: Resume = None,
 ) -> Any:
     if turn.feed is None:
-        feed = ChangeFeed(None if kinds is None else [kind.name for kind in kinds])
+        feed = ChangeFeed(None if entity_kinds is None else [kind.name for kind in entity_kinds])
         await turn.follow(info.context.snapshot, feed, after)
     return turn.event
 
