@@ -21,7 +21,7 @@ query ($ref: String!, $change: ImpactChange!, $asOf: DateTime, $first: Int!, $co
     change summary breaking
     dataset {{ urn name }}
     column {{ urn name }}
-    counts {{ entity kind certain possible }}
+    counts {{ entityKind kind certain possible }}
     datasets(first: $first) {{ totalCount nodes {{ {_HIT} dataset {{ urn name kind owners {{ name }} }} }} }}
     jobs(first: $first) {{ totalCount nodes {{ {_HIT} job {{ urn name owners {{ name }} }} }} }}
     columns(first: $first) @include(if: $columns) {{

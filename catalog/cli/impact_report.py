@@ -134,7 +134,7 @@ def _section(impact: Data, name: str, header: Sequence[str], row: Callable[[Data
 
 
 def _count_row(count: Data) -> Sequence[str]:
-    return _kind(count["kind"] or count["entity"]), f"{count['certain']:,}", f"{count['possible']:,}"
+    return _kind(count["kind"] or count["entityKind"]), f"{count['certain']:,}", f"{count['possible']:,}"
 
 
 def _item_row(item: Data) -> Sequence[str]:

@@ -61,10 +61,14 @@ def test_rank_counts_owners_and_readers(catalog, tmp_path):
         "owner { name } breaking certain possible datasets { nodes { dataset { name } } } jobs { totalCount }"
     )
     found = impact(
-        catalog, "a.x", f"breaking counts {{ entity kind certain possible }} owners {{ nodes {{ {group} }} }}"
+        catalog,
+        "a.x",
+        f"breaking counts {{ entityKind kind certain possible }} owners {{ nodes {{ {group} }} }}",
     )
     assert found["breaking"] == 1
-    counts = {each["kind"] or each["entity"]: (each["certain"], each["possible"]) for each in found["counts"]}
+    counts = {
+        each["kind"] or each["entityKind"]: (each["certain"], each["possible"]) for each in found["counts"]
+    }
     assert (counts["DASHBOARD"], counts["ML_MODEL"], counts["COLUMN"]) == ((1, 1), (1, 0), (5, 0))
     assert [
         (

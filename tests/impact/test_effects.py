@@ -69,7 +69,7 @@ def test_the_path_is_the_evidence(shop):
 
 
 def test_an_empty_answer_is_not_called_safe(shop):
-    unused = impact(shop, "raw.spare", "summary counts { entity } readers { totalCount }")
+    unused = impact(shop, "raw.spare", "summary counts { entityKind } readers { totalCount }")
     assert unused["counts"] == []
     assert unused["readers"] is None
     assert "none of them uses it. That does not show that the change is safe" in unused["summary"]

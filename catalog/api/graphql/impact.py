@@ -98,7 +98,7 @@ class AffectedJob(_Affected):
 
 @strawberry.type(description="How many things of one kind a change affects.")
 class ImpactCount:
-    entity: EntityKind = plain("DATASET, JOB or COLUMN.")
+    entity_kind: EntityKind = derived("entity", "DATASET, JOB or COLUMN.")
     kind: DatasetKind | None = plain("Which kind of dataset. Null for jobs and columns.")
     certain: int = plain("How many are known to be affected.")
     possible: int = plain("How many more are possibly affected.")

@@ -24,7 +24,7 @@ class Affected(Part):
 
 
 class Count(Part):
-    entity: str
+    entity_kind: str
     kind: str | None
     certain: int
     possible: int

@@ -46,7 +46,7 @@ export function figures(impact) {
  */
 function countOf({ counts }, entity) {
   const total = { certain: 0, possible: 0 };
-  for (const each of counts.filter((count) => count.entity === entity)) {
+  for (const each of counts.filter((count) => count.entityKind === entity)) {
     total.certain += each.certain;
     total.possible += each.possible;
   }

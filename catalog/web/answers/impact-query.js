@@ -18,7 +18,7 @@ const IMPACT = /* GraphQL */ `query ImpactAnswer(
     column { urn name }
     summary
     breaking
-    counts { entity kind certain possible }
+    counts { entityKind kind certain possible }
     allOwners: owners { totalCount }
     datasets(first: 25, after: $after) @include(if: $datasets) {
       totalCount pageInfo { hasNextPage endCursor }

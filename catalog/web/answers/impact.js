@@ -104,7 +104,7 @@ function changeChoice(page) {
 function affected(page, impact, tab) {
   /** @type {Record<string, number | undefined>} */
   const totals = { owners: impact.allOwners.totalCount };
-  for (const { entity, certain, possible } of impact.counts) {
+  for (const { entityKind: entity, certain, possible } of impact.counts) {
     const name = `${entity.toLowerCase()}s`;
     totals[name] = (totals[name] ?? 0) + certain + possible;
   }
