@@ -187,10 +187,15 @@ def test_a_models_edges_lead_to_its_commit_and_its_versions(catalog, shop):
     ingest(catalog, shop.save())
     assert ingest(catalog, shop.folder).changed == 0
     found = dataset(
-        catalog, "stg_orders", "upstreamEdges { nodes { claims { file code { commit { sha author } } } } }"
+        catalog,
+        "stg_orders",
+        "upstreamEdges { nodes { claims { file codeVersion { commit { sha author } } } } }",
     )
     (claim,) = found["upstreamEdges"]["nodes"][0]["claims"]
-    assert claim == {"file": "models/stg_orders.sql", "code": {"commit": {"sha": second, "author": "bo"}}}
+    assert claim == {
+        "file": "models/stg_orders.sql",
+        "codeVersion": {"commit": {"sha": second, "author": "bo"}},
+    }
     shop.model("stg_orders", "select id, 1 as one from {{ source('orders') }}")
     shop.save_files()
     third = git.commit("Add one", march(3))

@@ -11,7 +11,7 @@ SECOND = FIRST.replace("o.amount", "o.net")
 THIRD = FIRST.replace("o.amount", "o.gross")
 VERSIONS = """codeVersions { totalCount nodes {
     number changedAt file text diff commit { sha author email message repository path url } } }"""
-BEHIND_THE_EDGE = "upstreamEdges { nodes { claims { file code { text commit { sha author } } } } }"
+BEHIND_THE_EDGE = "upstreamEdges { nodes { claims { file codeVersion { text commit { sha author } } } } }"
 
 
 def ingest(catalog, folder, **options):
@@ -45,7 +45,7 @@ def test_one_ingest_gives_the_commit_behind_an_edge_and_the_earlier_versions(cat
 
     assert claim(catalog) == {
         "file": "sql/my sales.sql",
-        "code": {"text": SECOND, "commit": {"sha": second, "author": "bo"}},
+        "codeVersion": {"text": SECOND, "commit": {"sha": second, "author": "bo"}},
     }
     new, old = versions(catalog)
     assert new["commit"] == {
@@ -72,7 +72,7 @@ def test_an_edit_has_no_commit_until_it_is_committed(catalog, git):
     write(git.folder / "sales.sql", SECOND)
     ingest(catalog, git.folder)
     assert [each["commit"] and each["commit"]["sha"] for each in versions(catalog)] == [None, first]
-    assert claim(catalog, march(2))["code"]["text"] == FIRST
+    assert claim(catalog, march(2))["codeVersion"]["text"] == FIRST
 
     second = git.commit("Use net amounts", None)
     ingest(catalog, git.folder)
@@ -111,7 +111,7 @@ def test_a_shallow_clone_blames_nobody_for_what_it_cannot_see(catalog, git, tmp_
     git.commit("Unrelated", march(2), author="bo")
     git("clone", "--depth", "1", git.folder.as_uri(), str(tmp_path / "clone"))
     ingest(catalog, tmp_path / "clone")
-    assert claim(catalog)["code"] == {"text": FIRST, "commit": None}
+    assert claim(catalog)["codeVersion"] == {"text": FIRST, "commit": None}
 
 
 @needs_git

@@ -30,7 +30,7 @@ class Claim:
     origin: str = plain("The system, repository or file that says so.")
     job: lazy.Job | None = linked("job_id", load_jobs, "The job that makes the edge, if one was named.")
     file: str | None = plain("The file that says so, within its origin.")
-    code: CodeVersion | None = loaded(behind_claims, "The code of that job or file, with its commit.")
+    code_version: CodeVersion | None = loaded(behind_claims, "The code of that job or file, with its commit.")
     operation: str | None = plain("What was done, such as INSERT, if that was said.")
     last_run: lazy.Run | None = loaded(claim_reads.last_runs, "The run that last said so, if it was a run.")
     last_seen: datetime = loaded(
