@@ -103,18 +103,18 @@ def test_columns_and_jobs_are_annotated_and_found_at_once(catalog):
         },
         {"ref": "load", "addTags": ["Currency_Conversion"], "addOwners": ["finance"]},
         selection="""changed entities {
-            ... on Column { tags { name } version } ... on Job { owners { name } } }""",
+            ... on Column { tags { name } editVersion } ... on Job { owners { name } } }""",
     )
     assert payload == {
         "changed": 2,
-        "entities": [{"tags": [{"name": "pii"}], "version": 1}, {"owners": [{"name": "finance"}]}],
+        "entities": [{"tags": [{"name": "pii"}], "editVersion": 1}, {"owners": [{"name": "finance"}]}],
     }
     found = catalog.query(
         """{ tag(name: "currency_conversion") { jobs { nodes { name } } }
              search(query: "invoices") { nodes { name } } }"""
     )
     assert (names(found["tag"]["jobs"]), names(found["search"])) == (["load"], ["email"])
-    assert orders(catalog, "version tags { name }") == {"version": 0, "tags": [{"name": "raw"}]}
+    assert orders(catalog, "editVersion tags { name }") == {"editVersion": 0, "tags": [{"name": "raw"}]}
 
 
 def test_roles_values_and_properties_are_shown_and_filter(catalog):
@@ -198,7 +198,7 @@ def test_of_edits_that_expect_one_version_only_one_lands(catalog):
 
     with ThreadPoolExecutor(8) as pool:
         (winner,) = [number for number, reply in enumerate(pool.map(edit, range(8))) if "errors" not in reply]
-    assert orders(catalog, "description version") == {"description": str(winner), "version": 1}
+    assert orders(catalog, "description editVersion") == {"description": str(winner), "editVersion": 1}
     assert edit(winner) == {"data": {"annotate": {"changed": 0}}}
 
 

@@ -12,7 +12,7 @@ from catalog.api.graphql.enums import SchemaChangeKind
 from catalog.api.graphql.fields import AsOf, batched, linked, loaded, plain, resolved
 from catalog.api.graphql.filters import ColumnFilter, column_filter
 from catalog.api.graphql.labels import GlossaryTerm, Tag, TagAssignment, assigned, assignments
-from catalog.api.graphql.nodes import Node, version
+from catalog.api.graphql.nodes import Node, edit_version
 from catalog.api.graphql.readers import Reader, readers
 from catalog.api.graphql.walks import ColumnLineageConnection, ColumnLineageGraph, column_walk, draw
 from catalog.model.names import LabelKind
@@ -44,7 +44,7 @@ class Column(Node):
     upstream: ColumnLineageConnection = column_walk("The columns that it is made from.", upstream=True)
     downstream: ColumnLineageConnection = column_walk("The columns that are made from it.", upstream=False)
     lineage: ColumnLineageGraph = batched(draw, "Both directions in one call, for drawing.")
-    version: int = version()
+    edit_version: int = edit_version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:

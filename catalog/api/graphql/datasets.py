@@ -27,7 +27,7 @@ from catalog.api.graphql.labels import (
     assigned,
     assignments,
 )
-from catalog.api.graphql.nodes import Node, version
+from catalog.api.graphql.nodes import Node, edit_version
 from catalog.api.graphql.observations import Anomaly, Check, Measurement
 from catalog.api.graphql.readers import Reader, readers
 from catalog.api.graphql.series import Series, anomalies, series
@@ -131,7 +131,7 @@ class Dataset(Node):
     downstream: DatasetLineageConnection = dataset_walk("The datasets that are made from it.", upstream=False)
     lineage: LineageGraph = batched(draw, "Both directions in one call, for drawing.")
     dependencies: Dependencies = dependencies()
-    version: int = version()
+    edit_version: int = edit_version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:

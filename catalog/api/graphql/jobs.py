@@ -20,7 +20,7 @@ from catalog.api.graphql.labels import (
     assigned,
     assignments,
 )
-from catalog.api.graphql.nodes import Node, version
+from catalog.api.graphql.nodes import Node, edit_version
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import code as code_reads
@@ -53,7 +53,7 @@ class Job(Node):
     tag_assignments: list[TagAssignment] = assignments(LabelKind.TAG, "Who gave it each tag.")
     latest_run: lazy.Run | None = loaded(run_reads.latest, "The run that began last.")
     runs: Connection[lazy.Run] = paged(run_reads.of_job, "Its runs, newest first.")
-    version: int = version()
+    edit_version: int = edit_version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:

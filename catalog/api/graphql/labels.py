@@ -10,7 +10,7 @@ from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.enums import Authority, OwnerKind
 from catalog.api.graphql.fields import derived, linked, loaded, plain, resolved
-from catalog.api.graphql.nodes import Node, version
+from catalog.api.graphql.nodes import Node, edit_version
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import columns as column_reads
@@ -44,7 +44,7 @@ class Owner(Node):
     datasets: Connection[lazy.Dataset] = paged(
         dataset_reads.with_label, "What it owns, less dropped datasets."
     )
-    version: int = version()
+    edit_version: int = edit_version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:
@@ -60,7 +60,7 @@ class Tag(Node):
     )
     columns: Connection[lazy.Column] = paged(column_reads.with_label, "Existing columns that carry it.")
     jobs: Connection[lazy.Job] = paged(job_reads.with_label, "Jobs that carry it.")
-    version: int = version()
+    edit_version: int = edit_version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:
@@ -82,7 +82,7 @@ class GlossaryTerm(Node):
     )
     columns: Connection[lazy.Column] = paged(column_reads.with_label, "Existing columns that carry it.")
     jobs: Connection[lazy.Job] = paged(job_reads.with_label, "Jobs that carry it.")
-    version: int = version()
+    edit_version: int = edit_version()
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:

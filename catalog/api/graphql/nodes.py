@@ -47,7 +47,7 @@ class Node:
     id: strawberry.ID = loaded(_ids, "An opaque id. It includes `asOf`, so past and present never share one.")
 
 
-def version() -> Any:
+def edit_version() -> Any:
     return loaded(
         versions, "How many edits it has had. Pass it as `expectedVersion` to refuse a lost update."
     )

@@ -22,7 +22,7 @@ const COLUMNS = /* GraphQL */ `query DatasetColumns($ref: String!, $after: Strin
     columns(first: 1000, after: $after) {
       pageInfo { hasNextPage endCursor }
       nodes {
-        urn version name dataType description
+        urn editVersion name dataType description
         descriptionInheritedFrom { name dataset { ...DatasetLink } }
         tagAssignments { ...TagSource }
         terms { name }

@@ -18,7 +18,7 @@ const REASONS_SHOWN = 3;
 /** @type {Operation<GqlDatasetOverviewQuery, GqlDatasetOverviewQueryVariables>} */
 const OVERVIEW = /* GraphQL */ `query DatasetOverview($ref: String!) {
   dataset(ref: $ref) {
-    urn version name platform description url aliases updatedAt lastReadAt
+    urn editVersion name platform description url aliases updatedAt lastReadAt
     properties { key value }
     ownerships { owner { name } role }
     tagAssignments { ...TagSource }

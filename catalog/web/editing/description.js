@@ -15,7 +15,7 @@ export function descriptionEditor(page, thing) {
     stored,
     save: (description, seen) => save({ description }, seen),
     restore: (seen) => save({ reset: ["DESCRIPTION"] }, seen),
-    canRestore: () => thing.version > 0,
+    canRestore: () => thing.editVersion > 0,
   });
   if (!page.canEdit) return editor;
 

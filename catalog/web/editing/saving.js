@@ -3,9 +3,9 @@
 import { ApiError, ask } from "../core/api.js";
 
 const EDITABLE = /* GraphQL */ `fragment Editable on Entity {
-  ... on Dataset { version description ownerships { ...EditedOwner } tagAssignments { ...EditedTag } terms { name } }
-  ... on Column { version description tagAssignments { ...EditedTag } terms { name } }
-  ... on Job { version description ownerships { ...EditedOwner } tagAssignments { ...EditedTag } terms { name } }
+  ... on Dataset { editVersion description ownerships { ...EditedOwner } tagAssignments { ...EditedTag } terms { name } }
+  ... on Column { editVersion description tagAssignments { ...EditedTag } terms { name } }
+  ... on Job { editVersion description ownerships { ...EditedOwner } tagAssignments { ...EditedTag } terms { name } }
 }
 fragment EditedOwner on Ownership { owner { name } role authority }
 fragment EditedTag on TagAssignment { tag { name } value authority reason }`;
@@ -25,7 +25,7 @@ const READ = /* GraphQL */ `query ReadEdited($urn: String!, $isDataset: Boolean!
 ${EDITABLE}`;
 
 /**
- * @typedef {{ version: number, description?: string | null, ownerships?: GqlEditedOwnerFragment[],
+ * @typedef {{ editVersion: number, description?: string | null, ownerships?: GqlEditedOwnerFragment[],
  *   tagAssignments: GqlEditedTagFragment[], terms: { name: string }[] }} Stored
  */
 
@@ -42,10 +42,10 @@ const savers = new WeakMap();
 export function saverOf(page, thing, onStored) {
   const byUrn = savers.get(page) ?? new Map();
   /** @type {Saver} */
-  const saver = byUrn.get(thing.urn) ?? new Saver(page, thing.urn, thing.version);
+  const saver = byUrn.get(thing.urn) ?? new Saver(page, thing.urn, thing.editVersion);
   savers.set(page, byUrn.set(thing.urn, saver));
   saver.listen((stored) => {
-    thing.version = stored.version;
+    thing.editVersion = stored.editVersion;
     onStored(stored);
   });
   return saver;
@@ -120,9 +120,10 @@ class Saver {
 
   /** @param {GqlEditableFragment | null | undefined} entity */
   #learn(entity) {
-    if (!entity || !("version" in entity)) throw new ApiError("It is no longer in the catalog.", "NOT_FOUND");
+    if (!entity || !("editVersion" in entity))
+      throw new ApiError("It is no longer in the catalog.", "NOT_FOUND");
     this.#stored = entity;
-    this.version = entity.version;
+    this.version = entity.editVersion;
     for (const listener of this.#listeners) listener(entity);
   }
 }

@@ -13,7 +13,7 @@ import { DATASET_LINK, datasetLink, jobLink, outsideLink } from "../ui/links.js"
 /** @type {Operation<GqlJobOverviewQuery, GqlJobOverviewQueryVariables>} */
 const OVERVIEW = /* GraphQL */ `query JobOverview($ref: String!) {
   job(ref: $ref) {
-    urn version namespace description url
+    urn editVersion namespace description url
     properties { key value }
     ownerships { owner { name } role }
     tagAssignments { ...TagSource }

@@ -3,7 +3,7 @@
 import { isConflict, reasonOf } from "../editing/saving.js";
 import { textEditor } from "../editing/text.js";
 
-/** @typedef {{ text?: string | null, version: number }} LabelText */
+/** @typedef {{ text?: string | null, editVersion: number }} LabelText */
 
 /**
  * @param {Page} page
@@ -23,7 +23,7 @@ export function labelText(page, title, label, { write, read }) {
 
   /** @param {string} text */
   async function save(text) {
-    const { warnings } = await write(text, label.version).catch(async (error) => {
+    const { warnings } = await write(text, label.editVersion).catch(async (error) => {
       if (isConflict(error)) await reread();
       throw error;
     });

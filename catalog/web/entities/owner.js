@@ -24,7 +24,7 @@ const LIST = /* GraphQL */ `query OwnerList($after: String) {
 /** @type {Operation<GqlOwnerPageQuery, GqlOwnerPageQueryVariables>} */
 const OWNER = /* GraphQL */ `query OwnerPage($name: String!, $teamsAfter: String, $membersAfter: String) {
   owner(name: $name) {
-    id name kind email version
+    id name kind email editVersion
     text: description
     contacts { channel address }
     teams(after: $teamsAfter) { totalCount nodes { name } pageInfo { hasNextPage endCursor } }

@@ -22,7 +22,7 @@ const LIST = /* GraphQL */ `query TagList($after: String) {
 /** @type {Operation<GqlTagPageQuery, GqlTagPageQueryVariables>} */
 const TAG = /* GraphQL */ `query TagPage($name: String!) {
   tag(name: $name) {
-    id name version
+    id name editVersion
     text: description
     datasets { totalCount }
     columns { totalCount }

@@ -13,7 +13,7 @@ import { PUT_TERM, termAdder } from "./new-term.js";
 /** @type {Operation<GqlTermPageQuery, GqlTermPageQueryVariables>} */
 const TERM = /* GraphQL */ `query TermPage($name: String!, $childrenAfter: String, $relatedAfter: String) {
   glossaryTerm(name: $name) {
-    id name version synonyms
+    id name editVersion synonyms
     text: definition
     parent { name }
     children(after: $childrenAfter) { totalCount nodes { name } pageInfo { hasNextPage endCursor } }

@@ -35,7 +35,7 @@ def reason() -> Any:
 
 
 def expected_version() -> Any:
-    return optional("Refuse the change with `VERSION_CONFLICT` unless the thing's `version` is this.")
+    return optional("Refuse the change with `VERSION_CONFLICT` unless the thing's `editVersion` is this.")
 
 
 def is_given(value: object) -> bool:
