@@ -78,7 +78,7 @@ def test_a_report_is_registered_and_replaced(catalog):
     once(
         catalog,
         "putDatasets",
-        REPORT | {"fields": [{"name": "Total", "upstream": ["t.x"]}], "upstream": ["a"]},
+        REPORT | {"columns": [{"name": "Total", "upstream": ["t.x"]}], "upstream": ["a"]},
     )
     assert edges(catalog) == {"a>t", "a>Sales", "t>Sales"}
     assert list(columns(catalog, "0042")) == ["Total"]

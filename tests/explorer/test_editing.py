@@ -127,7 +127,7 @@ def test_columns_are_edited_in_their_table(page, demo):
     fields = [{"name": f"field_{number:02}"} for number in range(99)]
     fields.append({"name": "copied", "upstream": ["raw.customers.email"]})
     put = "mutation ($input: [DatasetInput!]!) { putDatasets(input: $input) { changed } }"
-    demo.query(put, input=[{"namespace": "bi://wide", "name": "wide_report", "fields": fields}])
+    demo.query(put, input=[{"namespace": "bi://wide", "name": "wide_report", "columns": fields}])
     sent = []
     page.on("request", lambda request: sent.append(request.post_data or ""))
     page.goto(demo.at("dataset", "wide_report", tab="columns", column="copied"))

@@ -25,7 +25,7 @@ def test_each_kind_arrives_once(sender, receiver, watched):
 
     def put(*columns):
         fields = ", ".join(f'{{name: "{each}"}}' for each in columns)
-        mutate("putDatasets", f'namespace: "default", name: "orders", fields: [{fields}]')
+        mutate("putDatasets", f'namespace: "default", name: "orders", columns: [{fields}]')
 
     def heard(*items):
         sender.submit(*items)

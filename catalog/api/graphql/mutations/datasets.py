@@ -14,7 +14,7 @@ from catalog.model.statements import Field, Topic
 
 
 @strawberry.input(description="A column of a registered dataset, or a field of a report.")
-class FieldInput:
+class ColumnInput:
     name: str = plain("Its name.")
     data_type: str | None = optional("Its type.")
     description: str | None = optional("What it holds.")
@@ -35,7 +35,9 @@ class DatasetInput:
     description: str | None = optional("What it shows.")
     url: str | None = optional("Its page in the tool.")
     properties: list[PropertyInput] | None = optional("Other facts about it.")
-    fields: list[FieldInput] | None = optional("All its fields, in order. Default: those that `sql` selects.")
+    columns: list[ColumnInput] | None = optional(
+        "All its columns, in order. Default: those that `sql` selects."
+    )
     upstream: list[str] | None = optional("The refs of datasets that it reads, beyond those in `sql`.")
     sql: str | None = optional("The SELECT that defines it. Every table that it reads is a source.")
     sql_dialect: str | None = optional("The dialect of `sql`. Default: that of `sqlNamespace`.")
@@ -48,9 +50,9 @@ class DatasetInput:
 
 
 async def _put(editor: Editor, given: DatasetInput) -> None:
-    fields = given_or(given.fields, [])
-    for field in fields:
-        check_name(field.name, "a field's name")
+    columns = given_or(given.columns, [])
+    for column in columns:
+        check_name(column.name, "a column's name")
     definition = Definition(
         DatasetName(given.namespace, given.name),
         external_id=given_or(given.external_id, "").strip() or None,
@@ -63,7 +65,7 @@ async def _put(editor: Editor, given: DatasetInput) -> None:
         properties={each.key: each.value for each in given_or(given.properties, [])},
         fields=[
             (Field(each.name, each.data_type or None, each.description or None), each.upstream or [])
-            for each in fields
+            for each in columns
         ],
         upstream=given.upstream or [],
         sql=given.sql or None,
