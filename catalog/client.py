@@ -78,8 +78,8 @@ class LineageClient:
 
         If some are refused, this raises once all the others are stored.
         """
-        shared = {"source": source, "target": target, "job": job, "runId": run_id, "origin": origin}
-        rows = ({"sourceKey": source_key, "targetKey": target_key} for source_key, target_key in links)
+        shared = {"source": source, "target": target, "job": job, "run_id": run_id, "origin": origin}
+        rows = ({"source_key": source_key, "target_key": target_key} for source_key, target_key in links)
         sent = added = refused = 0
         first = ""
         while batch := list(islice(rows, _LINKS_PER_POST)):

@@ -38,26 +38,26 @@ def unknown_fields(row: object) -> list[str]:
 
 def read_link(row: object, defaults: Mapping[str, object]) -> Posted:
     if not isinstance(row, Mapping):
-        raise InvalidRecord("expected an object with sourceKey and targetKey")
+        raise InvalidRecord("expected an object with source_key and target_key")
     fields = {**defaults, **known_fields(row)}
     source, target, job, run_id, origin = (
         _name(fields.get(name), name) for name in ("source", "target", "job", "run_id", "origin")
     )
     if source is None or target is None:
         raise InvalidRecord(f"{'target' if source else 'source'} is missing")
-    target_key = read_key(fields.get("target_key"), "targetKey")
+    target_key = read_key(fields.get("target_key"), "target_key")
     return Posted(source, _source_keys(fields), target, target_key, job, run_id, origin)
 
 
 def _source_keys(fields: Mapping[str, object]) -> tuple[str, ...]:
     several = fields.get("source_keys")
     if several is None:
-        return (read_key(fields.get("source_key"), "sourceKey"),)
+        return (read_key(fields.get("source_key"), "source_key"),)
     if "source_key" in fields:
-        raise InvalidRecord("give sourceKey or sourceKeys, not both")
+        raise InvalidRecord("give source_key or source_keys, not both")
     if not isinstance(several, list) or not 0 < len(several) <= MAX_SOURCE_KEYS:
-        raise InvalidRecord(f"sourceKeys must be a JSON list of 1 to {MAX_SOURCE_KEYS:,} keys")
-    return tuple(read_key(each, "a key of sourceKeys") for each in several)
+        raise InvalidRecord(f"source_keys must be a JSON list of 1 to {MAX_SOURCE_KEYS:,} keys")
+    return tuple(read_key(each, "a key of source_keys") for each in several)
 
 
 def _name(value: object, field: str) -> str | None:

@@ -41,7 +41,7 @@ POSTS = [
     ("/api/lineage/events", {"source": "a", "target": "b", "job": "j", "timestamp": "2026-01-10T01:00:00Z"}),
     (
         "/api/lineage/records",
-        {"source": "orders", "target": "b", "records": [{"sourceKey": 1, "targetKey": ["x", 2]}]},
+        {"source": "orders", "target": "b", "records": [{"source_key": 1, "target_key": ["x", 2]}]},
     ),
     (
         "/graphql",

@@ -32,7 +32,7 @@ def test_the_page_on_the_demo(server_url, monkeypatch):
         exec(recipe.replace("http://localhost:8000", server_url), {})
         monkeypatch.setattr(client, "_LINKS_PER_POST", 2)
         keys = (UUID(int=1), Decimal("7.0"), None, date(2026, 1, 9))
-        with pytest.raises(client.LineageClientError, match="1 of 4 links were refused; link 2: sourceKey"):
+        with pytest.raises(client.LineageClientError, match="1 of 4 links were refused; link 2: source_key"):
             connection.emit_record_lineage(
                 ((key, (date(2026, 1, 10), "DE")) for key in keys), source="fct_orders", target="daily_sales"
             )

@@ -65,7 +65,7 @@ def test_every_operation_answers_as_described(database_url):
         assert call("/api/lineage/column", name="id")["edges"]
         assert call("/api/lineage/node/{id}/history", url="/api/lineage/node/b/history")["history"]
         call("/api/lineage/validate", {"node_id": "sales"})
-        links = [{"sourceKey": "1", "targetKey": "2"}, {}]
+        links = [{"source_key": "1", "target_key": "2"}, {}]
         assert call("/api/lineage/records", links, source="orders", target="sales")["refused"]
         crawl(call_marquez)
         target = f"http://127.0.0.1:{receiver.getsockname()[1]}"

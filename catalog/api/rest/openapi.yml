@@ -259,7 +259,7 @@ paths:
         - {name: source, in: query, schema: {type: string}}
         - {name: target, in: query, schema: {type: string}}
         - {name: job, in: query, schema: {type: string}}
-        - {name: runId, in: query, schema: {type: string}}
+        - {name: run_id, in: query, schema: {type: string}}
         - {name: origin, in: query, schema: {type: string}}
       requestBody:
         required: true
@@ -334,17 +334,17 @@ components:
         source: {type: string, description: A ref to the dataset that was read.}
         target: {type: string, description: A ref to the dataset that was written.}
         job: {type: [string, "null"], description: A ref. A job that is not known yet needs its URN.}
-        runId: {type: [string, "null"]}
+        run_id: {type: [string, "null"]}
         origin: {type: [string, "null"], description: What a purge knows these links by.}
     RecordLink:
       allOf:
         - {$ref: "#/components/schemas/RecordLinkContext"}
-        - required: [targetKey]
-          oneOf: [{required: [sourceKey]}, {required: [sourceKeys]}]
+        - required: [target_key]
+          oneOf: [{required: [source_key]}, {required: [source_keys]}]
           properties:
-            sourceKey: {$ref: "#/components/schemas/RecordKey"}
-            sourceKeys: {type: array, minItems: 1, maxItems: 10000, items: {$ref: "#/components/schemas/RecordKey"}}
-            targetKey: {$ref: "#/components/schemas/RecordKey"}
+            source_key: {$ref: "#/components/schemas/RecordKey"}
+            source_keys: {type: array, minItems: 1, maxItems: 10000, items: {$ref: "#/components/schemas/RecordKey"}}
+            target_key: {$ref: "#/components/schemas/RecordKey"}
     ColumnGraph:
       type: object
       required: [nodes, edges, truncated, goes_deeper, gaps]
