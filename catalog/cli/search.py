@@ -32,12 +32,13 @@ def search(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, output: s
     with connect() as connection:
         found = connection.query(SEARCH, variables)["search"]
     hits = found["nodes"]
+    is_cut = found["totalCount"] > len(hits) or found["truncated"]
     if output == "json":
-        print_json(hits)
+        print_json({"hits": hits, "truncated": is_cut})
     elif hits:
         print_table(("name", "kind", "urn"), [(hit["name"], hit["kind"].lower(), hit["urn"]) for hit in hits])
     if not hits:
         tell("Nothing matches.")
-    elif found["totalCount"] > len(hits) or found["truncated"]:
+    elif is_cut:
         total = f"{'more than ' if found['truncated'] else ''}{found['totalCount']:,}"
         tell(f"These are the best {len(hits):,} of {total} matches. Use --limit, or more words.")

@@ -69,7 +69,7 @@ def list_tokens(output: str) -> None:
     with connect() as connection:
         tokens = [each for page in connection.pages(_LIST) for each in page["tokens"]["nodes"]]
     if output == "json":
-        print_json(tokens)
+        print_json({"tokens": tokens})
     elif not tokens:
         tell("No token has been made.")
     else:

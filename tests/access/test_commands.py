@@ -46,7 +46,7 @@ def test_tokens_are_made_listed_and_revoked(operator, server_url):
     assert admin("token", "revoke", "bi").stdout == "Revoked bi.\n"
     assert "[UNAUTHENTICATED]" in reader("search", "x", status=1).stderr
 
-    bi, ops = operator.json("token", "list")
+    bi, ops = operator.json("token", "list")["tokens"]
     assert (bi["active"], bi["createdBy"], ops["createdBy"]) == (False, "ops", getpass.getuser())
     lifetime = datetime.fromisoformat(bi["expiresAt"]) - datetime.fromisoformat(bi["createdAt"])
     assert timedelta(days=89) < lifetime <= timedelta(days=90)

@@ -80,7 +80,9 @@ def test_unknown_and_ambiguous_refs_list_names(command, declare):
 
 def test_search_says_when_there_is_more_or_nothing(command, declare):
     declare(datasets=["a.orders", "b.orders"], tags=["orders"])
-    assert [hit["kind"] for hit in command.json("search", "orders", "--kind", "tag")] == ["TAG"]
+    tags = command.json("search", "orders", "--kind", "tag")
+    assert ([hit["kind"] for hit in tags["hits"]], tags["truncated"]) == (["TAG"], False)
+    assert command.json("search", "orders", "--limit", "1")["truncated"]
     assert "best 1 of 3" in command("search", "orders", "--limit", "1").stderr
     assert command("search", "zebra").stderr == "Nothing matches.\n"
     assert command("rebuild").stdout == "Rebuilt. Nothing changed.\n"

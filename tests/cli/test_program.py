@@ -48,7 +48,7 @@ def test_the_samples_go_in_and_answers_come_out(database_url):
         ("order_id", "order_id"),
     ]
     assert data["run"] == {"durationSeconds": 452}
-    assert command.json("search", "daly sales")[0]["name"] == "rpt.daily_sales"
+    assert command.json("search", "daly sales")["hits"][0]["name"] == "rpt.daily_sales"
     again = command.json("ingest", *samples)
     assert (again["changed"], again["added"], again["ended"]) == (False, {}, {})
 

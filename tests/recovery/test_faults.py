@@ -173,5 +173,5 @@ def test_a_killed_server_loses_nothing_that_it_acknowledged(database_url, launch
 def test_two_servers_may_start_on_an_empty_database_at_once(empty_database_url, launch):
     servers = [launch(CATALOG_DATABASE_URL=empty_database_url) for _ in range(2)]
     for server in servers:
-        assert Command(CATALOG_URL=server.address()).json("search", "anything") == []
+        assert Command(CATALOG_URL=server.address()).json("search", "anything")["hits"] == []
     assert run_sql(empty_database_url, "TABLE catalog_version") == [(revisions()[-1],)]

@@ -70,7 +70,7 @@ def test_a_session_is_never_relied_on(pooled, tmp_path, new_database):
         load_demo(connection, now().date())
     command = Command(CATALOG_DATABASE_URL=pooled)
     assert "Nothing changed" in command("rebuild").stdout
-    assert command.json("search", "custmer")
+    assert command.json("search", "custmer")["hits"]
     command("hygiene")
     command("pii")
     command("backup", tmp_path / "backup")
