@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import strawberry
 
 from catalog.api.graphql.context import Info
-from catalog.api.graphql.enums import described_value
+from catalog.api.graphql.enums import DatasetKind, described_value
 from catalog.api.graphql.fields import derived, plain, resolved
 from catalog.insight.diff.history import MAX_BENEATH, MAX_CHANGED, MAX_LISTED, diff_between
 from catalog.model.errors import CatalogError
@@ -82,7 +82,7 @@ class DiffPersonalFlow:
 class DiffAffected:
     effect: DiffEffect = plain("How it is hit.")
     subject: DiffSubject = plain("The dataset.")
-    kind: str = plain("The name of its `DatasetKind`.")
+    kind: DatasetKind = plain("What it is.")
     owners: list[str] = plain("The names of its owners.")
     cause: DiffCause = plain("What happened to the first stop of the path.")
     path: list[DiffSubject] = plain("One way from the change to it, with both ends.")
