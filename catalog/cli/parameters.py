@@ -8,7 +8,7 @@ import click
 
 from catalog.model.durations import parse_duration
 from catalog.model.errors import CatalogError, InvalidRecord
-from catalog.model.times import BEGINNING
+from catalog.model.times import BEGINNING, now
 from catalog.sources.dates import read_time
 from catalog.sources.text import MAX_CHARACTERS, Text
 
@@ -18,8 +18,12 @@ text_or_json = click.option(
 
 
 def to_time(_: click.Context, option: click.Parameter, value: str | None) -> datetime | None:
+    return _time(value, option.opts[0])
+
+
+def _time(value: str | None, flag: str) -> datetime | None:
     try:
-        return None if value is None else read_time(value, option.opts[0])
+        return None if value is None else read_time(value, flag)
     except InvalidRecord as error:
         raise click.UsageError(str(error)) from None
 
@@ -28,6 +32,11 @@ def time_before(span: str | None, end: datetime) -> datetime | None:
     """None unless `span` is a length such as 3d. A bare number is a date, such as 20260110."""
     length = parse_duration(span) if span and not span.strip().isdigit() else None
     return None if length is None else end - min(length, end - BEGINNING)
+
+
+def since_time(since: str | None, as_of: datetime | None) -> datetime | None:
+    """What `--since` names: a time, or a span before `--as-of`."""
+    return time_before(since, as_of or now()) or _time(since, "--since")
 
 
 def to_name(_: click.Context, __: click.Parameter, value: str | None) -> str | None:

@@ -8,7 +8,7 @@ from catalog.cli import erasure, personal_data
 from catalog.cli.connection import Connection, connect
 from catalog.cli.documents import print_document
 from catalog.cli.lineage import unknown_ref
-from catalog.cli.parameters import to_name, to_names, to_time
+from catalog.cli.parameters import since_time, to_name, to_names, to_time
 from catalog.cli.terminal import print_json
 from catalog.model.errors import CatalogError
 from catalog.model.statements import Status
@@ -45,7 +45,10 @@ _LIMITS = {"namespaces": "in the namespace", "owners": "owned by", "tags": "that
 )
 @click.option("--as-of", metavar="TIME", callback=to_time, help="As things stood then.")
 @click.option(
-    "--since", metavar="TIME", callback=to_time, help="Every place that had it from then on, and reads since."
+    "--since",
+    "start",
+    metavar="TIME",
+    help="Every place that had it, and every read, from then on or for this long: 90d.",
 )
 @click.option(
     "--format",
@@ -59,7 +62,7 @@ def pii(
     unowned: bool,
     erase: str | None,
     as_of: datetime | None,
-    since: datetime | None,
+    start: str | None,
     output: str,
     **named: tuple[str, ...],
 ) -> None:
@@ -69,6 +72,7 @@ def pii(
     """
     from catalog.cli.paging import Pager  # graphql-core is slow to import
 
+    since = since_time(start, as_of)
     wanted = {key: list(names) for key, names in named.items() if names}
     if erase and since:
         raise click.UsageError("--since does not go with --erasure-plan: a plan covers all of the past.")

@@ -8,7 +8,7 @@ import click
 
 from catalog.cli.connection import connect
 from catalog.cli.lineage import find_ref
-from catalog.cli.parameters import text_or_json, to_time
+from catalog.cli.parameters import since_time, text_or_json, to_time
 from catalog.cli.terminal import counted, print_json, say
 from catalog.model.durations import format_duration
 
@@ -41,7 +41,7 @@ _GAPS = {"PARTIAL": "only partly traced", "UNKNOWN": "nothing says where it come
 
 @click.command()
 @click.argument("ref")
-@click.option("--since", metavar="TIME", callback=to_time, help="Start the history then, not 30 days back.")
+@click.option("--since", metavar="TIME", help="Start the history then, or this long ago. By default, 30d.")
 @click.option(
     "--every-hours",
     default=24,
@@ -51,15 +51,16 @@ _GAPS = {"PARTIAL": "only partly traced", "UNKNOWN": "nothing says where it come
 )
 @click.option("--as-of", metavar="TIME", callback=to_time, help="The answer as it was then.")
 @text_or_json
-def trust(ref: str, since: datetime | None, every_hours: int, as_of: datetime | None, output: str) -> None:
+def trust(ref: str, since: str | None, every_hours: int, as_of: datetime | None, output: str) -> None:
     """Show how far a dataset can be trusted, and whether it meets its service level.
 
     REF is a URN, an alias, or the end of a name. A column stands for its dataset.
     """
+    start = since_time(since, as_of)
     with connect() as connection:
         _, node = find_ref(connection, ref, as_of)
         asked = {"ref": node.get("dataset", node)["urn"], "asOf": as_of}
-        found = connection.query(_TRUST, asked | {"since": since, "everyHours": every_hours})
+        found = connection.query(_TRUST, asked | {"since": start, "everyHours": every_hours})
     dataset = found["dataset"]
     score, gaps, level = dataset["trust"], dataset["upstream"]["gaps"], found["serviceLevel"]
     if output == "json":

@@ -7,9 +7,8 @@ import click
 
 from catalog.cli.connection import connect
 from catalog.cli.lineage import unknown_ref
-from catalog.cli.parameters import text_or_json, time_before, to_time
+from catalog.cli.parameters import since_time, text_or_json, to_time
 from catalog.cli.terminal import counted, print_json, say
-from catalog.model.times import now
 
 Data = dict[str, Any]
 
@@ -37,13 +36,12 @@ _LINES_SHOWN = 20
 @click.option("--since", metavar="TIME", help="Look for causes from this time, or for this long: 3d, 12h.")
 @click.option("--as-of", metavar="TIME", callback=to_time, help="Answer as it would have been then.")
 @text_or_json
-@click.pass_context
-def why(context: click.Context, ref: str, since: str | None, as_of: datetime | None, output: str) -> None:
+def why(ref: str, since: str | None, as_of: datetime | None, output: str) -> None:
     """Rank what changed upstream of a dataset or column before it went wrong.
 
     REF is a URN, an alias, or the end of a name: daily_sales, daily_sales.country.
     """
-    start = _start(context, since, as_of or now())
+    start = since_time(since, as_of)
     with connect() as connection:
         answer = connection.query(ROOT_CAUSE, {"ref": ref, "since": start, "asOf": as_of})["rootCause"]
         if answer is None:
@@ -55,10 +53,6 @@ def why(context: click.Context, ref: str, since: str | None, as_of: datetime | N
         print_json({"causes": causes, **answer})
     else:
         _print(answer)
-
-
-def _start(context: click.Context, since: str | None, end: datetime) -> datetime | None:
-    return time_before(since, end) or to_time(context, click.Option(["--since"]), since)
 
 
 def _time(text: str) -> str:

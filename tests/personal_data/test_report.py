@@ -126,6 +126,7 @@ def test_readers_are_unknown_until_a_log_covers_them(server_url, tmp_path):
     command("ingest", tmp_path / "log.csv")
     assert read_by() == ["ann", "nobody in the logs"]
     assert read_by("--since", "2026-01-05") == ["ann", "nobody in the logs"]
+    assert read_by("--since", "1d", "--as-of", "2026-01-06") == ["ann", "nobody in the logs"]
     # The log says nothing of a period that it does not reach.
     assert read_by("--since", "2026-01-06") == read_by("--as-of", "2026-01-04") == ["unknown"] * 2
 

@@ -138,7 +138,9 @@ def test_the_command(catalog, database_url):
         "owners: loaders",
         "path: raw -> mart -> view -> board",
     } <= set(lines)
-    assert run.json(*asked)["serviceLevel"]["state"] == "BREACHED"
+    found = run.json(*asked, "--since", "2d")
+    assert found["serviceLevel"]["state"] == "BREACHED"
+    assert found["history"][0]["at"] == "2026-01-02T06:00:00+00:00"
     catalog.submit(event(day(4), [], [dataset("raw", columns=["id"])]))
     assert run.json("trust", "raw.id")["urn"] == "urn:dataset:default:raw"
     assert "urn:dataset:default:board" in run("trust", "baord", status=1).output
