@@ -17,8 +17,8 @@ from catalog.model.records import Harvest, Item, Notice, Record, Rejection
 from catalog.model.secrets import redact, redact_sql
 from catalog.model.statements import Code, Said, Schema, Sql
 from catalog.sources.schema_files import complete_schemas
-from catalog.sql import trace
 from catalog.sql.result import KnownTable, Trace
+from catalog.sql.standalone import trace_text
 
 
 class DryRun:
@@ -100,7 +100,7 @@ class DryRun:
     def _traced(self, script: Sql) -> Trace:
         dialect = script.dialect or platform_of(script.place.namespace).dialect
         masking = Setting.CATALOG_MASKING_FUNCTIONS.words()
-        result = trace(redact_sql(script.text), dialect, self._schemas, masking_functions=masking)
+        result = trace_text(redact_sql(script.text), dialect, self._schemas, masking_functions=masking)
         for target in result.targets:
             if target.columns and target.columns_complete:
                 self._schemas[".".join(target.table)] = [column.name for column in target.columns]

@@ -1,12 +1,23 @@
-"""SQL text to table and column lineage, with no database."""
+"""SQL text to table and column lineage, with no database. Only `trace` is public."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
-from catalog.sql.result import KnownTable, TableName, Trace
-from catalog.sql.script import parse_script
-from catalog.sql.tracer import trace_script
+from catalog.sql import standalone
+from catalog.sql.result import Trace
 
 __all__ = ["trace"]
+
+
+class Lineage:
+    """What `trace` found. The tracer's own record stays behind it, and is free to change."""
+
+    def __init__(self, traced: Trace) -> None:
+        self._traced = traced
+
+    def to_dict(self) -> dict[str, list[dict[str, Any]]]:
+        """The table edges, column edges and problems, as `catalog sql --format json` prints them."""
+        return self._traced.to_dict()
 
 
 def trace(
@@ -15,7 +26,7 @@ def trace(
     schema: Mapping[str, Iterable[str]] | None = None,
     *,
     masking_functions: Iterable[str] = (),
-) -> Trace:
+) -> Lineage:
     """Trace a statement or a script. Bad SQL gives problems; an unknown dialect raises ValueError.
 
     `schema` maps dotted table names, in any letter case, to their columns in order: a list of names, or a
@@ -24,24 +35,4 @@ def trace(
     >>> trace("CREATE TABLE b AS SELECT * FROM a", schema={"a": ["x"]}).to_dict()["columns"][0]["target"]
     'b.x'
     """
-    script = parse_script(sql, dialect)
-    known = _known(script.tables, schema or {})
-    return trace_script(script, known, masking_functions=masking_functions, edges_only=True)
-
-
-def _known(tables: Iterable[TableName], schema: Mapping[str, Iterable[str]]) -> dict[TableName, KnownTable]:
-    spellings = {name.casefold(): name for name in schema}
-    known = {}
-    for table in tables:
-        dotted = ".".join(table)
-        name = dotted if dotted in schema else spellings.get(dotted.casefold())
-        if name is not None and (columns := _columns(name, schema[name])):
-            known[table] = KnownTable(columns, complete=True)
-    return known
-
-
-def _columns(table: str, columns: Iterable[str]) -> tuple[str, ...]:
-    names = tuple(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else None
-    if names is None or not all(isinstance(name, str) for name in names):
-        raise ValueError(f"The schema of {table!r} must be a list of column names, or map them to types.")
-    return names
+    return Lineage(standalone.trace_text(sql, dialect, schema, masking_functions=masking_functions))

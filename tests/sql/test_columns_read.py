@@ -1,6 +1,6 @@
 import pytest
 
-from catalog.sql import trace
+from catalog.sql.standalone import trace_text
 
 SCHEMA = {"t": ["a", "b", "c"], "u": ["a", "d"]}
 
@@ -24,11 +24,11 @@ SCHEMA = {"t": ["a", "b", "c"], "u": ["a", "d"]}
     ],
 )
 def test_columns_read(sql, expected):
-    result = trace(sql, "postgres", SCHEMA)
+    result = trace_text(sql, "postgres", SCHEMA)
     assert [".".join((*table, column)) for table, column in result.columns_read] == expected.split()
     assert "columns_read" not in result.to_dict()
 
 
 def test_the_arguments_of_an_unknown_table_function_are_read():
-    result = trace("select f.v from t, lateral parts(t.b) f", "postgres", SCHEMA)
+    result = trace_text("select f.v from t, lateral parts(t.b) f", "postgres", SCHEMA)
     assert result.columns_read == ((("t",), "b"),)

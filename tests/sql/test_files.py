@@ -4,7 +4,7 @@ import pytest
 
 from catalog.model.names import Place
 from catalog.model.secrets import redact_sql
-from catalog.sql import trace
+from catalog.sql.standalone import trace_text
 from tests.fold.inputs import column_edges, dataset, day, edges, event, read, sql_file
 
 WAREHOUSE = "redshift://dw:5439"
@@ -55,14 +55,14 @@ WAREHOUSE = "redshift://dw:5439"
     ],
 )
 def test_credentials_reach_neither_the_result_nor_stored_sql(dialect, sql):
-    result = trace(sql, dialect).to_dict()
+    result = trace_text(sql, dialect).to_dict()
     assert result["tables"]
     assert "hunter2" not in f"{result} {redact_sql(sql)}"
-    assert trace(redact_sql(sql), dialect).to_dict()["tables"] == result["tables"]
+    assert trace_text(redact_sql(sql), dialect).to_dict()["tables"] == result["tables"]
 
 
 def test_file_names_keep_their_case():
-    result = trace("create table t as select 1 as x from 's3://b/A.csv', 's3://b/a.csv'", "duckdb")
+    result = trace_text("create table t as select 1 as x from 's3://b/A.csv', 's3://b/a.csv'", "duckdb")
     assert result.reads == (("s3://b/A.csv",), ("s3://b/a.csv",))
 
 

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from catalog.sql import limits, trace
+from catalog.sql import limits
 from catalog.sql.files.urls import is_file
+from catalog.sql.standalone import trace_text
 from tests.sql.scoring import own_cases
 
 AFTER = "; create table fine as select z from s"
@@ -17,7 +18,7 @@ def chain_of_ctes(first, step, count, last):
 
 
 def direct(sql, dialect="postgres"):
-    result = trace(sql, dialect).to_dict()
+    result = trace_text(sql, dialect).to_dict()
     assert result["problems"] == []
     return {(edge["source"], edge["target"]) for edge in result["columns"] if edge["kind"] == "DIRECT"}
 
@@ -65,13 +66,13 @@ def test_a_long_insert_of_literals_is_not_too_long():
     ids=["nesting", "tokens", "backtracking", "recursion"],
 )
 def test_a_monstrous_statement_is_cut_off_and_the_next_lands(sql, says):
-    result = trace(sql + AFTER, "bigquery")
+    result = trace_text(sql + AFTER, "bigquery")
     assert [says in problem.message for problem in result.problems] == [True]
     assert [target.table for target in result.targets if not target.problems] == [("fine",)]
 
 
 def test_table_lineage_outlives_the_column_limit():
-    result = trace(
+    result = trace_text(
         chain_of_ctes("select * from s", "select * from {c} x, {c} y", 40, "*") + AFTER, "postgres"
     )
     assert "20,000 columns" in result.problems[0].message
@@ -83,7 +84,7 @@ def test_table_lineage_outlives_the_column_limit():
 
 def test_the_work_limit_is_for_each_statement(monkeypatch):
     monkeypatch.setattr(limits, "MAX_STATEMENT_WORK", 200)
-    fine, cut = trace(chain_of_ctes("select a from s", "select a from {c}", 100, "a") + AFTER).targets
+    fine, cut = trace_text(chain_of_ctes("select a from s", "select a from {c}", 100, "a") + AFTER).targets
     assert (len(fine.flows), fine.problems) == (1, ())
     assert (cut.flows, cut.sources) == ((), (("s",),))
     assert "work limit" in cut.problems[0].message
@@ -91,12 +92,12 @@ def test_the_work_limit_is_for_each_statement(monkeypatch):
 
 def test_table_lineage_outlives_a_limit_met_before_the_insert(monkeypatch):
     monkeypatch.setattr(limits, "MAX_STATEMENT_WORK", 1)
-    (target,) = trace("with c as (select a from s) insert into o (a) select a from c").targets
+    (target,) = trace_text("with c as (select a from s) insert into o (a) select a from c").targets
     assert (target.table, target.sources, len(target.problems)) == (("o",), (("s",),), 1)
 
 
 def test_a_text_past_the_limit_is_refused():
-    result = trace(" " * limits.MAX_CHARACTERS + AFTER)
+    result = trace_text(" " * limits.MAX_CHARACTERS + AFTER)
     assert result.unreadable
     assert "5,000,000 characters" in result.problems[0].message
 
@@ -112,7 +113,7 @@ def test_damaged_sql_never_raises_and_never_invents_a_table():
             chance.choice(re.findall(r"\w+|\W", other["sql"]))
         ]
         sql = "".join(pieces)
-        result = trace(sql, chance.choice([case["dialect"], other["dialect"]]), case["schema"])
+        result = trace_text(sql, chance.choice([case["dialect"], other["dialect"]]), case["schema"])
         assert all(1 <= problem.line <= sql.count("\n") + 1 for problem in result.problems), sql
         tables = [source for source in result.reads if not is_file(source)]
         assert all(table[-1].lower() in sql.lower() for table in tables), sql

@@ -2,9 +2,9 @@
 
 import pytest
 
-from catalog.sql import trace
 from catalog.sql.result import KnownTable
 from catalog.sql.script import parse_script
+from catalog.sql.standalone import trace_text
 from tests.sql.test_scripts import direct, targets
 
 KNOWN = {("t",): KnownTable(("id", "old"), complete=True)}
@@ -155,7 +155,7 @@ def test_alter_without_the_whole_schema_only_adds_and_says_so(known):
     target = targets(sql, known)["t"]
     assert (columns(target), target.columns_complete) == ("a:INT new", False)
     assert "not fully applied" in target.problems[0].message
-    assert trace(sql).problems == ()
+    assert trace_text(sql).problems == ()
 
 
 def test_renaming_a_column_that_is_not_there_is_a_problem():

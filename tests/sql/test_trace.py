@@ -23,6 +23,7 @@ def subtypes(sql, dialect="postgres"):
 
 def test_only_trace_is_public():
     assert catalog.sql.__all__ == ["trace"]
+    assert [name for name in dir(trace("select 1")) if not name.startswith("_")] == ["to_dict"]
 
 
 def test_output_format():
@@ -172,7 +173,9 @@ def test_problems_have_their_lines(newline):
     do $$ begin
         execute 'x';
     end $$;"""
-    assert [problem.line for problem in trace(sql.replace("\n", newline), "postgres").problems] == [5, 8]
+    assert [
+        problem["line"] for problem in trace(sql.replace("\n", newline), "postgres").to_dict()["problems"]
+    ] == [5, 8]
 
 
 @pytest.mark.parametrize(
@@ -188,7 +191,7 @@ def test_problems_have_their_lines(newline):
 )
 def test_problems_and_logs_hold_no_literal_or_control_code(sql, caplog):
     caplog.set_level(logging.DEBUG)
-    messages = [problem.message for problem in trace(sql, "postgres").problems]
+    messages = [problem["message"] for problem in trace(sql, "postgres").to_dict()["problems"]]
     assert messages
     assert all("hunter2" not in message and message.isprintable() for message in messages)
     assert not caplog.records

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from catalog.sql import trace
 from catalog.sql.result import TableName
+from catalog.sql.standalone import trace_text
 
 # It may end in a cast, as in `${created_date::string}`.
 REFERENCE = re.compile(r"\$\{\s*([\w.]+)(?:::\w+)?\s*\}")
@@ -50,7 +50,7 @@ def uses_of(sql: str, dialect: str | None) -> Uses:
     fields = [name for name in dict.fromkeys(REFERENCE.findall(sql)) if name != "TABLE"]
     stand_ins = {name: f"lookml_table.lookml_field_{number}_" for number, name in enumerate(fields)}
     text = REFERENCE.sub(lambda found: stand_ins.get(found[1], "lookml_table"), sql)
-    traced = trace(f"CREATE VIEW lookml_view AS SELECT (\n{text}\n) AS value FROM lookml_table", dialect)
+    traced = trace_text(f"CREATE VIEW lookml_view AS SELECT (\n{text}\n) AS value FROM lookml_table", dialect)
 
     def restored(text: str) -> str:
         named = _STAND_IN.sub(lambda found: "${" + "".join(fields[int(found[1][:9]) :][:1]) + "}", text)
@@ -77,5 +77,5 @@ def uses_of(sql: str, dialect: str | None) -> Uses:
 
 @lru_cache(maxsize=4096)
 def table_named(sql: str, dialect: str | None) -> TableName | None:
-    traced = trace(f"CREATE VIEW lookml_view AS SELECT 1 AS value FROM {sql}", dialect)
+    traced = trace_text(f"CREATE VIEW lookml_view AS SELECT 1 AS value FROM {sql}", dialect)
     return traced.reads[0] if len(traced.reads) == 1 and not traced.problems else None
