@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from catalog.model.errors import InvalidRecord
-from catalog.model.ids import digest
+from catalog.model.ids import digest, digest_beside
 from catalog.model.namespaces import (
     DEFAULT_NAMESPACE,
     has_folder,
@@ -140,7 +140,9 @@ def _dataset_id(namespace: str, name: str) -> int:
 
 @lru_cache(maxsize=16384)
 def _column_id(namespace: str, name: str, column: str) -> int:
-    return digest("column", _dataset_id(namespace, name), DatasetName(namespace, name).column_key(column))
+    return digest_beside(
+        _dataset_id(namespace, name), "column", DatasetName(namespace, name).column_key(column)
+    )
 
 
 @lru_cache(maxsize=4096)
