@@ -12,7 +12,7 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from catalog.store.embedded import EmbeddedError, account, embedded_postgres
+from catalog.store.embedded import EmbeddedError, account, embedded_postgres, memory
 from catalog.store.embedded.folder import MAX_LOG_BYTES
 from tests.postgres import is_running, postmaster_pid, run_sql, wait_until
 
@@ -184,3 +184,14 @@ def test_a_command_with_closed_streams_can_use_it(home):
     subprocess.run([sys.executable, "-c", script, home], check=True, timeout=60)
     with embedded_postgres(home) as server:
         assert databases(server, "streamless") == {"streamless"}
+
+
+@pytest.mark.parametrize(("limit", "megabytes"), [(4 * 2**30, 512), (2**28, 128)])
+def test_the_page_cache_fits_a_containers_limit(tmp_path, monkeypatch, limit, megabytes):
+    (tmp_path / "unlimited").write_text("max\n")
+    (tmp_path / "limited").write_text(f"{limit}\n")
+    monkeypatch.setattr(
+        memory, "_LIMIT_FILES", [tmp_path / name for name in ("none", "unlimited", "limited")]
+    )
+    monkeypatch.setattr(memory.os, "sysconf", {"SC_PHYS_PAGES": 2**24, "SC_PAGE_SIZE": 4096}.get)
+    assert memory.buffer_megabytes() == megabytes

@@ -13,6 +13,7 @@ from catalog.store.embedded.databases import PORT
 from catalog.store.embedded.errors import USE_EXTERNAL, EmbeddedError
 from catalog.store.embedded.folder import Folder
 from catalog.store.embedded.locks import is_held, opened
+from catalog.store.embedded.memory import buffer_megabytes
 from catalog.store.embedded.programs import find_programs
 from catalog.store.embedded.sockets import SOCKET_NAME, is_listening
 
@@ -27,7 +28,6 @@ _SETTINGS = {
     "unix_socket_directories": ".",  # the data folder, whatever its path's length and letters
     "unix_socket_permissions": "0700",
     "max_connections": 200,
-    "shared_buffers": "256MB",
     "work_mem": "32MB",
     "maintenance_work_mem": "128MB",
     "max_wal_size": "2GB",
@@ -106,6 +106,7 @@ def _becomes_ready(folder: Folder) -> bool:
 def _launch(folder: Folder) -> None:
     postgres = find_programs(major_version(folder)) / "postgres"
     settings = [f"--{name}={value}" for name, value in _SETTINGS.items()]
+    settings.append(f"--shared_buffers={buffer_megabytes()}MB")
     folder.trim_log()
     with (
         account.handed_over(folder.data) as (data, descriptor),
