@@ -83,9 +83,10 @@ class Draft:
     def __init__(
         self, document: DocumentName, evidence: Evidence = Evidence.PARSED, *, is_scan: bool = False
     ) -> None:
-        """A scan asks the system that holds a dataset, and its document's path ends with the dataset's name.
+        """A scan asks the system that holds a dataset, which is believed however much the dataset has lost.
 
-        Once that document is withdrawn the dataset is dropped, whoever else has named it.
+        Where it says that the dataset exists, its document's path must end with the dataset's name. Once
+        that document is withdrawn the dataset is dropped, whoever else has named it.
         """
         self.document = document
         self._is_scan = is_scan
@@ -125,7 +126,7 @@ class Draft:
             options.at or at,
             at_is_given=options.at is not None,
             complete=self.whole,
-            allow_removals=options.allow_removals,
+            allow_removals=options.allow_removals or self._is_scan,
         )
 
     def _said(self) -> Iterator[Said]:

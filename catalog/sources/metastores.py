@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from msgspec.structs import replace
-
 from catalog.model.names import DatasetName, is_path, normalise
 from catalog.model.records import Harvest, Sweep
 from catalog.sources.databases.address import ScanError
@@ -22,16 +20,11 @@ def switch(visit: Visit, name: str, *, default: bool) -> bool:
     return given == "true"
 
 
-def read_in_full(draft: Draft, place: str, visit: Visit) -> Harvest:
-    """One object that was read whole may well have lost most of what it had."""
-    return replace(draft.harvest(place, visit.options), allow_removals=True)
-
-
 def other_names(visit: Visit, key: str, table: DatasetName, names: set[DatasetName]) -> Harvest:
     """No sweep reaches these, so that what reads a table by another name still sees it dropped."""
-    draft = Draft(visit.document("names", key))
+    draft = Draft(visit.document("names", key), is_scan=True)
     draft.about(table).aliases |= names - {table}
-    return read_in_full(draft, f"{visit.label} {table.name}", visit)
+    return draft.harvest(f"{visit.label} {table.name}", visit.options)
 
 
 def sweeps(

@@ -62,6 +62,7 @@ def test_only_what_is_really_gone_is_removed(catalog, unity):
         assert edges(catalog) == before and read(catalog, "gold.sales", "tags { name }")["tags"]
         assert read(catalog, "raw.rates", "status") == {"status": "ACTIVE"}
     unity.refusing = lambda request: None
+    catalog.submit(event(day(1), [dataset("main.raw.rates", f"unitycatalog://{unity.server.host}")]))
     del unity.tables[1], unity.lineage["main.gold.sales"], unity.tags["tables/main.gold.sales"]
     catalog.submit(*harvest(unity).clean.items)
     assert edges(catalog) == {"main.raw.orders>main.gold.buyers"}

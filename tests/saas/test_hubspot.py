@@ -3,7 +3,7 @@ import pytest
 from catalog.model.records import Sweep
 from catalog.model.statements import Schema
 from catalog.sources.hubspot import reading
-from tests.fold.inputs import columns, read
+from tests.fold.inputs import columns, dataset, day, event, read
 from tests.saas.graph import column_tags, flows, upstream
 from tests.sources.stand_in import Reply, busy, stand_in, visit
 
@@ -118,6 +118,7 @@ def test_only_what_is_really_gone_is_removed(catalog, account):
     assert catalog.submit(*account.read().items).ended == {}
     assert "pin" in columns(catalog, "contacts")
     assert read(catalog, "p42_cars", "status") == {"status": "ACTIVE"}
+    catalog.submit(event(day(1), [dataset("p42_cars", "hubspot://42")], ["copy"]))
     account.refusing, account.custom = lambda request: None, []
     catalog.submit(*account.read().items)
     assert read(catalog, "p42_cars", "status") == {"status": "DROPPED"}

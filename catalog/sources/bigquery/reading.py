@@ -101,7 +101,7 @@ class _Reading:
         document = visit.document("tables", whole.name)
         draft = TableDraft(document, visit.label, self._options, "bigquery", is_scan=True)
         draft.add(as_one([*family[:-1], table_of(shaped(reply, TableResource), self._namespace)]))
-        yield from draft.items(is_live=True)
+        yield from draft.items()
 
     def jobs(self) -> Iterator[Item]:
         visit = self._visit

@@ -13,7 +13,7 @@ from catalog.sources.glue.naming import TablePath
 from catalog.sources.glue.shapes import Database, Table
 from catalog.sources.glue.tables import columns_of, describe, folder_of, keeps_own_schema
 from catalog.sources.glue.views import query_of
-from catalog.sources.metastores import TABLES, Locations, other_names, read_in_full, sweeps, switch
+from catalog.sources.metastores import TABLES, Locations, other_names, sweeps, switch
 from catalog.sources.services.choice import Choice
 from catalog.sources.services.visit import Visit
 
@@ -67,7 +67,8 @@ class _Reading:
         yield from sweeps(self._visit, listed, is_all=len(listed) == len(self._databases), within=owner)
 
     def _draft(self, path: TablePath, ending: str = "") -> Draft:
-        return Draft(self._visit.document(TABLES, f"{path.account}/{path.database}/{path.table}{ending}"))
+        key = f"{path.account}/{path.database}/{path.table}{ending}"
+        return Draft(self._visit.document(TABLES, key), is_scan=True)
 
     def _table(self, database: Database, table: Table, path: TablePath) -> Iterator[Item]:
         draft, place = self._draft(path), f"{self._visit.label} {path.database}.{path.table}"
@@ -89,7 +90,7 @@ class _Reading:
                 draft.feed(path.name).problems.append(problem)
                 draft.feed(path.name).hides_sources = True
                 yield Notice(place, problem)
-        yield read_in_full(draft, place, self._visit)
+        yield draft.harvest(place, self._visit.options)
         if self._with_tags and not link:
             yield self._tags(path, place)
 
@@ -103,7 +104,7 @@ class _Reading:
         for column, tags in (("", found.on_table), *((each.name, each.tags) for each in found.on_columns)):
             for tag in tags:
                 notes.label(Topic.TAG, tag.tag_key, ", ".join(tag.tag_values) or None, column)
-        return read_in_full(draft, place, self._visit)
+        return draft.harvest(place, self._visit.options)
 
 
 def _trace(draft: Draft, table: Table, path: TablePath) -> str | None:

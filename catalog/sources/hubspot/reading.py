@@ -99,7 +99,8 @@ def _object(
     visit: Visit, api: Api, account: int, given: _Object, path: str, found: list[Property]
 ) -> Iterator[Item]:
     name = DatasetName(f"hubspot://{account}", given.fully_qualified_name)
-    draft, place = Draft(visit.document(str(account), name.name)), f"{visit.label} {name.name}"
+    draft = Draft(visit.document(str(account), name.name), is_scan=True)
+    place = f"{visit.label} {name.name}"
     if not found:
         yield Rejection(place, "HubSpot listed no properties")
         return

@@ -112,10 +112,13 @@ class _Account:
         yield from self._shown(database, chosen)
         present += (table.name for table in listed)
         for table in sorted(chosen, key=lambda table: bool(table.definition)):
-            document = visit.document("tables", table.name)
-            draft = TableDraft(document, visit.label, self._options, "snowflake", is_scan=True)
-            draft.add(table)
-            yield from draft.items(is_live=True)
+            yield from self._table("tables", table)
+
+    def _table(self, group: str, table: Table) -> Iterator[Item]:
+        document = self._visit.document(group, table.name)
+        draft = TableDraft(document, self._visit.label, self._options, "snowflake", is_scan=True)
+        draft.add(table)
+        return draft.items()
 
     def _shown(self, database: str, tables: list[Table]) -> Iterator[Notice]:
         for form, kind in _SHOWN.items():
@@ -139,9 +142,7 @@ class _Account:
         tables = list(objects.tables())
         for table in tables:
             if table.parts[0] not in _SYSTEM_DATABASES and self._selects(*table.parts):
-                draft = TableDraft(visit.document(group, table.name), visit.label, self._options, "snowflake")
-                draft.add(table)
-                yield from draft.items(is_live=True)
+                yield from self._table(group, table)
         # These views hide nothing from a role that can read them.
         yield changed(visit.sweep(group, (table.name for table in tables)), allow_removals=True)
 

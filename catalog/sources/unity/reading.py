@@ -13,7 +13,6 @@ from catalog.sources.metastores import (
     Locations,
     folder_at,
     other_names,
-    read_in_full,
     spark_view,
     spark_view_place,
     sweeps,
@@ -112,7 +111,7 @@ class _Reading:
 
     def _draft(self, table: Table, part: str = "", evidence: Evidence = Evidence.PARSED) -> Draft:
         key = f"{table.catalog_name}.{table.schema_name}/{table.name}{part}"
-        return Draft(self._visit.document(TABLES, key), evidence)
+        return Draft(self._visit.document(TABLES, key), evidence, is_scan=True)
 
     def _table(self, table: Table) -> Iterator[Item]:
         name, place = DatasetName(self._namespace, table.full_name), f"{self._visit.label} {table.full_name}"
@@ -129,17 +128,17 @@ class _Reading:
             draft.query("view", self._query(table, name))
         elif kind is not DatasetKind.TABLE and not self._is_databricks:
             yield Notice(place, "the server gave no SQL for this view, so it is not traced")
-        yield read_in_full(draft, place, self._visit)
+        yield draft.harvest(place, self._visit.options)
         if not self._is_databricks:
             return
         try:
-            yield read_in_full(self._tags(table, name), place, self._visit)
+            yield self._tags(table, name).harvest(place, self._visit.options)
         except Refusal as refusal:
             self._note(refusal, "tags", table.full_name)
         try:
             draft = self._draft(table, "/lineage", Evidence.OBSERVED)
             problems = [] if has_query else self._tracer.trace(draft, table)
-            yield read_in_full(draft, place, self._visit)
+            yield draft.harvest(place, self._visit.options)
             yield from (Notice(place, problem) for problem in problems)
         except Refusal as refusal:
             self._note(refusal, "lineage", table.full_name)

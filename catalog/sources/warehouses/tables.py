@@ -110,8 +110,7 @@ class TableDraft:
             measured = tuple(Measurement(dataset, name, count, at) for name, count in counts.items())
             self._records.append(Record(f"{self._place}: {table.name}", (named,), measurements=measured))
 
-    def items(self, at: datetime | None = None, *, is_live: bool = False) -> Iterator[Item]:
-        """The warehouse itself is believed, however much it has lost."""
+    def items(self, at: datetime | None = None) -> Iterator[Item]:
         harvest = self.draft.harvest(self._place, self._options, at)
         code = (
             replace(said, statement=Code(self._definitions[said.statement]))
@@ -119,7 +118,7 @@ class TableDraft:
             if isinstance(said.statement, Sql)
         )
         yield from self._notices
-        yield replace(harvest, said=(*harvest.said, *code), allow_removals=harvest.allow_removals or is_live)
+        yield replace(harvest, said=(*harvest.said, *code))
         yield from self._records
 
     def _warn(self, table: Table, message: str) -> None:
