@@ -8,8 +8,10 @@ import pytest
 
 from catalog.model.records import Sweep
 from catalog.model.statements import Aliases, Lineage, Schema
+from tests.catalogs.test_datahub import fed, mcp, urn
 from tests.fold.inputs import column_edges, columns, dataset, day, edges, event, read
 from tests.saas.graph import column_tags, properties, upstream
+from tests.sources import reading
 from tests.sources.stand_in import Reply, stand_in, visit
 
 ACCOUNT = "123456789012"
@@ -213,3 +215,32 @@ def test_mistakes(monkeypatch):
     assert "no databases" in glue.read().notices[0]
     monkeypatch.setitem(sys.modules, "boto3", None)
     assert "pip install '.[glue]'" in glue.read().refused[0]
+
+
+def test_a_deleted_table_is_dropped_though_others_name_it_and_its_folder_is_not(catalog):
+    glue = Scripted(sales=SALES)
+    by_job, folder = dataset("table/sales/orders", GLUE), dataset("sales/orders", "s3://lake")
+    catalog.submit(event(day(1), [by_job], ["mart"]), event(day(1), ["raw"], [folder], job="spark"))
+    statuses = []
+    for glue.databases["sales"] in (SALES, SALES[1:], SALES):
+        catalog.submit(*glue.read().clean.items)
+        refs = (f"urn:dataset:{GLUE}:table/sales/orders", "urn:dataset:s3://lake:sales/orders")
+        statuses.append([read(catalog, ref, "status")["status"] for ref in refs])
+    assert statuses == [["ACTIVE", "ACTIVE"], ["DROPPED", "ACTIVE"], ["ACTIVE", "ACTIVE"]]
+
+
+def test_datahub_meets_a_table_by_its_arn_or_else_by_an_alias(catalog, tmp_path):
+    orders, clicks = urn("eu.sales.orders", "glue"), urn("sales.clicks", "glue")
+    arn = {"qualifiedName": f"{GLUE}:table/sales/orders"}
+    files = {
+        "glue.json": [mcp(orders, "datasetProperties", arn)],
+        "lineage.json": [fed(clicks, orders)],
+        "aliases.json": {"aliases": [["glue:sales.*", f"{GLUE}:sales.*"]]},
+    }
+    catalog.submit(*Scripted(sales=[ORDERS, table("clicks")]).read().clean.items)
+    counts = []
+    for name, content in files.items():
+        catalog.submit(*reading.read(reading.write(tmp_path / name, json.dumps(content))).clean.items)
+        counts.append(catalog.query("{ datasets { totalCount } }")["datasets"]["totalCount"])
+    assert counts == [2, 3, 2]
+    assert edges(catalog) == {"table/sales/orders>table/sales/clicks"}

@@ -13,6 +13,7 @@ class Properties(_Part):
     """Every aspect that names and describes an entity."""
 
     name: str | None = None
+    qualified_name: str | None = None
     title: str | None = None
     display_name: str | None = None
     description: str | None = None

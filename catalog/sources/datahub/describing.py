@@ -46,6 +46,8 @@ class Describer:
         """Its URN is one more name, so that files which know it differently still meet."""
         described = self._into.dataset(self._names.dataset(urn), KINDS[parse(urn).kind])
         described.aliases.add(external_id("datahub", urn))
+        if path := self._names.in_glue(urn):
+            described.aliases |= path.spellings - {path.name}
         return described
 
     def describe(self, urn: str) -> None:

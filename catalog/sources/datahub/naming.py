@@ -11,6 +11,7 @@ from catalog.sources.datahub.aspects import Instance, Lineage, Properties, Sibli
 from catalog.sources.datahub.entities import Entities
 from catalog.sources.datahub.urns import parse
 from catalog.sources.fields import quoted
+from catalog.sources.glue.naming import TablePath
 from catalog.sources.options import Options
 
 _DBT_TABLES = ("model", "seed", "snapshot", "source")
@@ -49,6 +50,11 @@ class Names:
         if urn not in self._names:
             self._names[urn] = self._dataset(urn)
         return self._names[urn]
+
+    def in_glue(self, urn: str) -> TablePath | None:
+        """DataHub's Glue source keeps the table's ARN, which has the region and account that a URN lacks."""
+        aspects = self._entities.aspects(self._tables.get(urn, urn), Properties)
+        return next(filter(None, (TablePath.from_arn(each.qualified_name or "") for each in aspects)), None)
 
     def job(self, urn: str) -> JobName:
         kind, parts = parse(urn)
@@ -106,6 +112,8 @@ class Names:
             return named_in(hostless(platform_named(parts[0]), self._options), parts[1])
         if kind not in ("dataset", "mlModel"):
             raise InvalidRecord(f"{quoted(urn)} is not a dataset")
+        if path := self.in_glue(urn):
+            return path.name
         platform, label, name = self._located(urn)
         # The names of projects and buckets are the same everywhere.
         is_global = platform in ("bigquery", "s3", "gs")

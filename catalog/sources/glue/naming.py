@@ -1,9 +1,12 @@
 """The names that tools give to one table of a Data Catalog."""
 
+import re
 from typing import NamedTuple, Self
 
 from catalog.model.names import DatasetName
 from catalog.sources.glue.shapes import Target
+
+_ARN = re.compile(r"arn:aws:glue:([a-z0-9-]+):(\d{12}):table/([^/]+)/(.+)")
 
 
 class TablePath(NamedTuple):
@@ -11,6 +14,11 @@ class TablePath(NamedTuple):
     account: str
     database: str
     table: str
+
+    @classmethod
+    def from_arn(cls, arn: str) -> Self | None:
+        found = _ARN.fullmatch(arn)
+        return cls(*found.groups()) if found else None
 
     @property
     def namespace(self) -> str:
