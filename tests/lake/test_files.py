@@ -153,6 +153,23 @@ def test_data_and_inventories_are_not_taken_for_each_other(tmp_path):
     assert list(read(tmp_path / "t", source="inventory").statements(Schema)) == ["orders"]
 
 
+@pytest.mark.parametrize(
+    "header",
+    ["name,owner,type", "Table;Status", "name,tags,url", "dataset,type,loss,epoch", "name,field,title,age"],
+)
+def test_data_in_a_folder_is_no_inventory_for_its_header_alone(tmp_path, header):
+    file = write(tmp_path / "loose.csv", f"{header}\nrex\n")
+    found = read(tmp_path)
+    assert not found.said and "an inventory or of data" in found.notices[0]
+    assert read(file).said and read(tmp_path, source="inventory").said
+
+
+@pytest.mark.parametrize("header", ["dataset,owner", "Table Name,Owner,Rows", "name,schema", "table,column"])
+def test_an_inventory_in_a_folder_is_known_by_its_header(tmp_path, header):
+    write(tmp_path / "loose.csv", f"{header}\norders,x\n")
+    assert read(tmp_path).said
+
+
 def test_a_csv_file_that_is_not_read_says_how_to_list_it(tmp_path):
     file = write(tmp_path / "orders.csv", "order_id,amount\n1,2.5\n")
     assert "--source csv lists it" in read(tmp_path).notices[0]

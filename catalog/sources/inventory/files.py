@@ -3,15 +3,21 @@
 from collections.abc import Iterator, Mapping
 
 from catalog.model.errors import InvalidRecord
-from catalog.model.records import Item, Rejection
+from catalog.model.records import Item, Notice, Rejection
 from catalog.sources.input_file import Format, InputFile
 from catalog.sources.inventory import rows
 from catalog.sources.inventory.datasets import DATASET_KEYS
 from catalog.sources.inventory.reader import SECTION_KEYS, InventoryReader
 from catalog.sources.located import Located
+from catalog.sources.tables import find_header
 from catalog.sources.text import UnreadableFile
 
 MAX_RECORDS = 1_000_000
+
+_AMBIGUOUS = (
+    "was not read, since its header could be that of an inventory or of data. "
+    "Give the file itself if it is an inventory, or --source csv if it is data."
+)
 
 
 def _has_sections(record: Mapping[str, object]) -> bool:
@@ -38,7 +44,18 @@ def recognises(file: InputFile) -> bool:
     return file.holds(lambda record: _has_sections(record) or is_dataset(record), rows.is_header)
 
 
+def _may_be_data(file: InputFile) -> bool:
+    """Nobody asked for a file that only lies in a folder, so it must show by itself what it is."""
+    if file.is_named or file.options.source or file.format is not Format.TABLE:
+        return False
+    header = find_header(file.text.head, rows.is_header)
+    return header is not None and not rows.is_unmistakable(header.cells)
+
+
 def read(file: InputFile) -> Iterator[Item]:
+    if _may_be_data(file):
+        yield Notice(file.place, _AMBIGUOUS)
+        return
     reader = InventoryReader(file.place, file.options)
     for count, found in enumerate(file.records(rows.is_header, "a dataset or table"), 1):
         if count > MAX_RECORDS:

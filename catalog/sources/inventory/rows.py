@@ -32,6 +32,10 @@ _TABLE_NAME = Keys(dataset="dataset_name table table_name urn dataset_urn")
 _NAME = Keys(name="")
 # With only `name` to go by, one of these tells an inventory from a table of people or products.
 _TELLING = {"namespace", "schema", "kind", "owners", "columns", "upstream", "last_seen", "tags"}
+# Ordinary data has tables, names, owners and types too, but seldom these.
+_NAMES_A_DATASET = Keys(dataset="dataset_name table_name dataset_urn")
+_PLACES_A_DATASET = {"namespace", "database", "schema", "columns", "upstream"}
+_CURATES = {"owners", "description", "tags", "terms"}
 
 
 def _is_known(header: str) -> bool:
@@ -45,6 +49,22 @@ def is_header(cells: Iterable[str]) -> bool:
         return known > 1 or len(headers) == 1
     telling = DATASET_KEYS.among(headers) & _TELLING or names_column(headers)
     return bool(_NAME.among(headers) and telling) and known * 2 > len(headers)
+
+
+def is_unmistakable(cells: Iterable[str]) -> bool:
+    """Whether an inventory's header could hardly be that of data.
+
+    >>> is_unmistakable(["table_name", "owner"]), is_unmistakable(["name", "owner", "type"])
+    (True, False)
+    """
+    headers = [cell for cell in cells if cell]
+    keys, known = DATASET_KEYS.among(headers), sum(map(_is_known, headers))
+    is_placed = bool(keys & _PLACES_A_DATASET) or names_column(headers)
+    if _NAMES_A_DATASET.among(headers):
+        return is_placed or known * 3 >= len(headers) * 2
+    if not _TABLE_NAME.among(headers):
+        return is_placed and known == len(headers)
+    return known * 2 > len(headers) if is_placed else known == len(headers) and bool(keys & _CURATES)
 
 
 def names_column(headers: Iterable[str]) -> bool:
