@@ -16,6 +16,7 @@ from catalog.model.exports import MEDIA_TYPE, Selection
 from catalog.model.hosts import Hostless
 from catalog.model.ingests import IngestEntry
 from catalog.model.messages import Message
+from catalog.model.names import DocumentName
 from catalog.model.records import Receipt
 
 if TYPE_CHECKING:
@@ -54,12 +55,18 @@ class Connection(LineageClient):
         answer = self._post("/internal/v1/hostless", msgspec.json.encode(sorted(namespaces)))
         return msgspec.convert(answer["groups"], list[Hostless])
 
+    def defining_files(self, namespace: str, starts: Collection[str]) -> list[tuple[DocumentName, list[str]]]:
+        answer = self._post("/internal/v1/definers", msgspec.json.encode([namespace, sorted(starts)]))
+        return [(DocumentName(origin, path), names) for origin, path, names in answer["files"]]
+
     def rebuild(self) -> int:
         return int(self._post("/internal/v1/rebuild", b"{}", _PATIENT)["changed"])
 
-    def prune(self, before: datetime, *, dry_run: bool) -> int:
-        body = msgspec.json.encode({"before": before, "dry_run": dry_run})
-        return int(self._post("/internal/v1/prune", body, _PATIENT)["events"])
+    def prune(self, before: datetime | None, runs_before: datetime | None, *, dry_run: bool) -> tuple[int, int]:
+        """How many events, and how many runs."""
+        body = msgspec.json.encode({"before": before, "runs_before": runs_before, "dry_run": dry_run})
+        answer = self._post("/internal/v1/prune", body, _PATIENT)
+        return int(answer["events"]), int(answer["runs"])
 
     def export(self, selection: Selection, into: IO[bytes]) -> None:
         try:

@@ -10,6 +10,7 @@ from catalog.cli.connection import Connection
 from catalog.cli.ingest_hints import Namespaces
 from catalog.cli.ingest_inputs import Order
 from catalog.cli.ingest_log import LoggedIngest
+from catalog.cli.ingest_namesakes import Namesakes
 from catalog.cli.ingest_report import Report
 from catalog.cli.terminal import tell
 from catalog.client import LineageClientError
@@ -23,12 +24,12 @@ from catalog.sources.services.visit import Visit
 
 
 def store(connection: Connection, order: Order, logged: LoggedIngest, report: Report) -> None:
-    namespaces = Namespaces()
+    namespaces, namesakes = Namespaces(), Namesakes()
     with logged:
         visits = _visits(order, report)
         for visit in () if order.from_start else visits:
             visit.position = connection.position(_position_id(visit))
-        for receipt in logged.send(namespaces.watch(_read(order, visits, report))):
+        for receipt in logged.send(namesakes.watch(namespaces.watch(_read(order, visits, report)))):
             report.add(receipt)
         for visit in visits:
             if visit.position is None:
@@ -41,6 +42,11 @@ def store(connection: Connection, order: Order, logged: LoggedIngest, report: Re
         report.hints = namespaces.hints(connection)
     except LineageClientError as error:
         tell(f"note: names without a host were not looked for: {error}")
+    try:
+        for warning in namesakes.warnings(connection):
+            report.add_problem(warning)
+    except LineageClientError as error:
+        tell(f"note: Power BI models of the same name were not looked for: {error}")
     report.finish(logged.total)
 
 

@@ -50,6 +50,7 @@ ROUTES = {
     "/internal/v1/ingests": "writer",
     "/internal/v1/positions": "writer",
     "/internal/v1/hostless": "writer",
+    "/internal/v1/definers": "writer",
     "/internal/v1/export": "reader",
     "/internal/v1/rebuild": "admin",
     "/internal/v1/prune": "admin",

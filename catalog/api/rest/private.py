@@ -15,7 +15,7 @@ from catalog.api.replies import json_reply
 from catalog.api.rest.exports import export_reply
 from catalog.api.rest.intake import read_messages
 from catalog.ingest.reserved import refuse_reserved
-from catalog.ingest.retention import count_prunable, prune_events
+from catalog.ingest import retention
 from catalog.model.access import Role
 from catalog.model.errors import InvalidRecord
 from catalog.model.exports import Selection
@@ -24,14 +24,16 @@ from catalog.model.messages import Message
 from catalog.model.records import Item
 from catalog.sources.openlineage import read_event
 from catalog.store.reads import harvests, hostless
+from catalog.store.reads.defining_files import defining_files
 from catalog.store.reads.snapshot import Snapshot
 
 T = TypeVar("T")
 
 
 class _Pruning(msgspec.Struct):
-    before: Annotated[datetime, msgspec.Meta(tz=True)]
     dry_run: bool
+    before: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    runs_before: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
 
 
 _PRUNING = msgspec.json.Decoder(_Pruning)
@@ -41,6 +43,7 @@ _SQL_SCOPES = msgspec.json.Decoder(dict[int, str])
 _INGEST = msgspec.json.Decoder(IngestEntry)
 _IDS = msgspec.json.Decoder(list[Id])
 _NAMESPACES = msgspec.json.Decoder(frozenset[str])
+_STARTS = msgspec.json.Decoder(tuple[str, frozenset[str]])
 _SELECTION = msgspec.json.Decoder(Selection)
 _NO_OPTIONS = msgspec.json.Decoder(dict[str, object])
 
@@ -63,8 +66,11 @@ async def load(request: Request) -> Response:
 
 async def deliver(request: Request) -> Response:
     """Events that came by Kafka land as posted ones do, and not as a command's load."""
-    items = await run_in_threadpool(read_messages, await _decoded(request, _MESSAGES), read_event)
-    return json_reply(await request.app.state.pipeline.submit(items))
+    messages, state = await _decoded(request, _MESSAGES), request.app.state
+    receipt = await state.pipeline.submit(await run_in_threadpool(read_messages, messages, read_event))
+    refused = len(receipt.rejections)
+    state.metrics.count_events(accepted=len(messages) - refused, refused=refused)
+    return json_reply(receipt)
 
 
 async def settle(request: Request) -> Response:
@@ -91,6 +97,12 @@ async def without_hosts(request: Request) -> Response:
         return json_reply({"groups": await hostless.hostless(snapshot, namespaces)})
 
 
+async def definers(request: Request) -> Response:
+    namespace, starts = await _decoded(request, _STARTS)
+    async with Snapshot.open(request.app.state.database) as snapshot:
+        return json_reply({"files": await defining_files(snapshot, namespace, starts)})
+
+
 async def export(request: Request) -> Response:
     return await export_reply(request, await _decoded(request, _SELECTION))
 
@@ -103,9 +115,11 @@ async def rebuild(request: Request) -> Response:
 async def prune(request: Request) -> Response:
     asked, state = await _decoded(request, _PRUNING), request.app.state
     if asked.dry_run:
-        return json_reply({"events": await count_prunable(state.database, asked.before)})
-    actor = request.scope[CALLER].name
-    return json_reply({"events": await prune_events(state.database, state.pipeline, asked.before, actor)})
+        pruned = await retention.count_prunable(state.database, asked.before, asked.runs_before)
+    else:
+        actor = request.scope[CALLER].name
+        pruned = await retention.prune(state.database, state.pipeline, asked.before, asked.runs_before, actor)
+    return json_reply(pruned._asdict())
 
 
 ROUTES = [
@@ -115,6 +129,7 @@ ROUTES = [
     Route("/internal/v1/ingests", log_ingest, methods=["POST"]),
     Route("/internal/v1/positions", positions, methods=["POST"]),
     Route("/internal/v1/hostless", without_hosts, methods=["POST"]),
+    Route("/internal/v1/definers", definers, methods=["POST"]),
     Route("/internal/v1/export", export, methods=["POST"]),
     Route("/internal/v1/rebuild", rebuild, methods=["POST"]),
     Route("/internal/v1/prune", prune, methods=["POST"]),
@@ -126,6 +141,7 @@ ROLES: Roles = {
     log_ingest: Role.WRITER,
     positions: Role.WRITER,
     without_hosts: Role.WRITER,
+    definers: Role.WRITER,
     export: Role.READER,
     rebuild: Role.ADMIN,
     prune: Role.ADMIN,
