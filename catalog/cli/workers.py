@@ -1,15 +1,15 @@
 """Several server processes on one socket."""
 
 import logging
-import os
 import socket
-from tempfile import TemporaryDirectory
 
 import uvicorn
 from prometheus_client.multiprocess import mark_process_dead
+from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
-from catalog.api.monitoring.metrics import SHARED_FOLDER
+from catalog.cli.metric_files import new_folder
+from catalog.model.errors import CatalogError
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +41,8 @@ class _Supervisor(Multiprocess):
 
 
 def run_workers(config: uvicorn.Config, listener: socket.socket) -> None:
-    with TemporaryDirectory(prefix="catalog-metrics-") as folder:
-        os.environ[SHARED_FOLDER] = folder
-        _Supervisor(config, sockets=[listener]).run()
+    with new_folder():
+        supervisor = _Supervisor(config, sockets=[listener])
+        supervisor.run()
+    if any(process.exitcode == STARTUP_FAILURE for process in supervisor.processes):
+        raise CatalogError("A worker could not start, so the server has stopped.")
