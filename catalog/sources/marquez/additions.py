@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from msgspec import convert
+from msgspec.structs import replace
 
 from catalog.model.names import DatasetName, JobName, LabelKind, LabelName
 from catalog.model.records import Item, Notice
@@ -14,7 +15,6 @@ from catalog.sources.catalogs import SecondHand
 from catalog.sources.draft import Draft
 from catalog.sources.marquez import events
 from catalog.sources.marquez.shapes import Dataset, DatasetId, Job, Listed, Namespace
-from catalog.sources.metastores import read_in_full
 from catalog.sources.notes import Notes
 from catalog.sources.services.api import Api, Cursors, Refusal
 from catalog.sources.services.sieve import Sieve, id_of
@@ -39,7 +39,7 @@ class Additions:
         draft = self._draft("tags")
         for tag in self._list("tags", Listed):
             draft.notes(LabelName(LabelKind.TAG, tag.name)).set(Topic.DESCRIPTION, tag.description)
-        yield read_in_full(draft, f"{self._visit.label} tags", self._visit)
+        yield self._harvest(draft, f"{self._visit.label} tags")
         for namespace in list(self._list("namespaces", Namespace)):
             if namespace.is_hidden:
                 continue
@@ -94,13 +94,13 @@ class Additions:
             described.notes.set(Topic.DESCRIPTION, field.description, field.name)
             for tag in field.tags or ():
                 described.notes.label(Topic.TAG, tag, column=field.name)
-        return read_in_full(draft, f"{self._visit.label} {dataset.name}", self._visit)
+        return self._harvest(draft, f"{self._visit.label} {dataset.name}")
 
     def _job(self, namespace: Namespace, job: Job, path: str) -> Item:
         place = f"{self._visit.label} {job.name}"
         draft = self._draft(f"jobs/{quote(namespace.name, safe=':')}/{job.name}")
         if job.latest_run and not (job.tags or job.description or _owner(namespace)):
-            return read_in_full(draft, place, self._visit)
+            return self._harvest(draft, place)
         own_name = self._own_name(job)
         if own_name is None:
             return Notice(
@@ -112,7 +112,11 @@ class Additions:
             draft.notes(name).set(Topic.URL, job.location)
             # A list gives only the datasets of a job's last run.
             self._declared(draft, name, convert(self._api.get(path), Job))
-        return read_in_full(draft, place, self._visit)
+        return self._harvest(draft, place)
+
+    def _harvest(self, draft: Draft, place: str) -> Item:
+        """One object that was read whole may well have lost most of what it had."""
+        return replace(draft.harvest(place, self._visit.options), allow_removals=True)
 
     def _own_name(self, job: Job) -> str | None:
         """Marquez puts a parent's name before a child's, unless the event already had it there."""
