@@ -9,6 +9,7 @@ import uvicorn
 from starlette.testclient import TestClient
 
 from catalog.api.app import create_app
+from catalog.api.fairness.protocol import BoundedHeaders
 from catalog.model.collecting import collect_seldom
 from catalog.store.migrate import migrate
 from tests.postgres import run_sql, wait_until
@@ -95,7 +96,7 @@ def catalog(database_url):
 @contextmanager
 def serving(app):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None))
+        server = uvicorn.Server(uvicorn.Config(app, http=BoundedHeaders, log_config=None))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

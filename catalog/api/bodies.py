@@ -1,7 +1,9 @@
-"""Request bodies: bounded, and unzipped before a route sees them."""
+"""Request bodies: bounded in size and time, and unzipped before a route sees them."""
 
+import asyncio
 import zlib
 from collections.abc import Mapping
+from time import monotonic
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -12,6 +14,9 @@ MIB = 1024 * 1024
 DEFAULT_LIMIT = MIB
 # Starting a member copies the rest of the chunk, so a stream of tiny ones would take quadratic time.
 MAX_GZIP_MEMBERS = 10_000
+# How far a body may fall behind the least rate. Getting ahead earns nothing, so no pause is longer.
+LAG_SECONDS = 60
+LEAST_BYTES_A_SECOND = 10 * 1024
 
 
 class BoundedBodies:
@@ -39,15 +44,21 @@ class _Body:
         self.encoding = headers.get("content-encoding", "").strip().lower() or "identity"
         self.received = self.unzipped = self.members = 0
         self.member = zlib.decompressobj(wbits=31)
+        self.lag = 0.0
+        self.is_whole = False
 
     async def __call__(self) -> Message:
+        if self.is_whole:
+            # A stream of answers listens here for its client to leave.
+            return await self.receive()
         if self.encoding not in ("identity", "gzip", "x-gzip"):
             raise HTTPException(415, "Content-Encoding must be gzip, or absent")
         if self.declared.isdecimal():
             self._check(float(self.declared), "is")
-        message = await self.receive()
+        message = await self._in_time()
         if message["type"] != "http.request":
             return message
+        self.is_whole = not message.get("more_body")
         chunk = message.get("body", b"")
         self.received += len(chunk)
         self._check(self.received, "is")
@@ -57,9 +68,21 @@ class _Body:
             plain = self._unzip(chunk)
         except zlib.error:
             raise HTTPException(400, "Content-Encoding says gzip, but the body is not valid gzip") from None
-        if not message.get("more_body") and not self.member.eof:
+        if self.is_whole and not self.member.eof:
             raise HTTPException(400, "the gzip body is cut short")
         return {**message, "body": plain}
+
+    async def _in_time(self) -> Message:
+        began = monotonic()
+        try:
+            async with asyncio.timeout(LAG_SECONDS - self.lag):
+                message = await self.receive()
+        except TimeoutError:
+            cause = f"the body fell {LAG_SECONDS} seconds behind {LEAST_BYTES_A_SECOND // 1024} KiB a second"
+            raise HTTPException(408, cause, {"Connection": "close"}) from None
+        earned = len(message.get("body", b"")) / LEAST_BYTES_A_SECOND
+        self.lag = max(0.0, self.lag + monotonic() - began - earned)
+        return message
 
     def _unzip(self, chunk: bytes) -> bytes:
         pieces = []

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from catalog.api.fairness.accounts import RateLimited
 from catalog.api.monitoring.request_ids import where_to_look
 from catalog.model.access import Forbidden
 from catalog.model.errors import CatalogError
@@ -37,6 +38,10 @@ def coded_reply(status: int, message: str, code: str, headers: Mapping[str, str]
 
 def unavailable_reply(message: str) -> Response:
     return coded_reply(503, message, DatabaseUnavailable.code, {"Retry-After": str(RETRY_AFTER_SECONDS)})
+
+
+def throttled_reply(message: str, error: RateLimited) -> Response:
+    return coded_reply(429, message, error.code, {"Retry-After": str(error.retry_after)})
 
 
 async def _refused(_: Request, error: HTTPException) -> Response:

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from catalog.api.access.gate import CALLER
 from catalog.api.fairness.accounts import RateLimited
 from catalog.api.fairness.visits import Visit
-from catalog.api.replies import CLIENT_LEFT, coded_reply
+from catalog.api.replies import CLIENT_LEFT, throttled_reply
 
 
 class Throttle:
@@ -25,8 +25,7 @@ class Throttle:
         try:
             account = state.accounts.charge(scope[CALLER])
         except RateLimited as error:
-            refusal = coded_reply(429, str(error), error.code, {"Retry-After": str(error.retry_after)})
-            await refusal(scope, receive, send)
+            await throttled_reply(str(error), error)(scope, receive, send)
             return
         writes = scope["path"].removeprefix(scope.get("root_path", "")) in self._writing_paths
         visit = Visit(account, state.shares, None if writes else receive)

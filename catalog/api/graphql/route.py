@@ -47,8 +47,8 @@ async def _answer(request: Request) -> Response:
                 allowed_operation_types=_ALLOWED[request.method],
             )
     except HTTPException as error:
-        code = LimitExceeded.code if error.status_code == 413 else CatalogError.code
-        return coded_reply(error.status_code, error.detail, code)
+        code = LimitExceeded.code if error.status_code in (408, 413) else CatalogError.code
+        return coded_reply(error.status_code, error.detail, code, error.headers)
     except CannotGetOperationTypeError as error:
         return coded_reply(400, error.as_http_error_reason(), CatalogError.code)
     except InvalidOperationTypeError as error:
