@@ -76,9 +76,8 @@ def _unread(found: Data) -> None:
 
 def _logs(usage: Data) -> None:
     for log in usage["logs"]:
-        say(
-            f"Reads in {log['namespace']} are known from {log['firstReadAt'][:10]} to {log['lastReadAt'][:10]}."
-        )
+        first, last = log["firstReadAt"][:10], log["lastReadAt"][:10]
+        say(f"Reads in {log['namespace']} are known from {first} to {last}.")
     if not usage["logs"]:
         say(f"No query log has a read since {usage['since'][:10]}, so nothing can be called unread.")
 

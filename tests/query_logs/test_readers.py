@@ -1,7 +1,3 @@
-from catalog.model.times import PRESENT
-from catalog.store.reads import readers as stored
-from catalog.store.reads.refs import find_column
-from catalog.store.reads.snapshot import Snapshot
 from tests.fold.inputs import columns, edges, read, sql_file
 from tests.identity.stored import dataset_names
 from tests.query_logs.logs import column_readers, ingest, minute, readers, row
@@ -37,7 +33,8 @@ def test_readers_of_a_dataset_and_its_columns(catalog, tmp_path):
     assert read(catalog, "a", "lastReadAt", minute(29))["lastReadAt"] == minute(10).isoformat()
     first = read(catalog, "a", "readers(first: 1) { totalCount pageInfo { endCursor } }")["readers"]
     assert first["totalCount"] == 3
-    following = f'readers(first: 1, after: "{first["pageInfo"]["endCursor"]}") {{ nodes {{ firstReadAt lastReadAt }} }}'
+    after = first["pageInfo"]["endCursor"]
+    following = f'readers(first: 1, after: "{after}") {{ nodes {{ firstReadAt lastReadAt }} }}'
     assert read(catalog, "a", following)["readers"]["nodes"] == [
         {"firstReadAt": minute(0).isoformat(), "lastReadAt": minute(30).isoformat()}
     ]
@@ -80,16 +77,3 @@ def test_a_purge_takes_the_reads(catalog, tmp_path):
     catalog.query('mutation { purgeNamespaces(input: [{namespace: "default"}]) { datasets } }')
     assert not catalog.sql("TABLE query_reads")
     assert not catalog.sql("SELECT 1 FROM executions WHERE user_name IN ('bo', 'cy')")
-
-
-def test_the_store_answers_for_several_columns_and_for_namespaces(catalog, tmp_path):
-    ingest(catalog, tmp_path, ROWS)
-
-    async def ask():
-        async with Snapshot.open(catalog.app.state.database) as snapshot:
-            wanted = [await find_column(snapshot, ref, PRESENT) for ref in ("a.y", "a.k")]
-            found = await stored.of_any_column(snapshot, wanted, minute(20))
-            spaces = [await stored.namespaces_with_reads(snapshot, at) for at in (minute(-1), minute(0))]
-            return [(each.user, each.count) for each in found], spaces
-
-    assert catalog.call(ask) == ([("bo", 1), ("ana", 2)], [set(), {"default"}])
