@@ -8,7 +8,7 @@ import click
 from catalog.cli.connection import connect
 from catalog.cli.impact_report import omitted, print_report, print_rows, simplified
 from catalog.cli.lineage import unknown_ref
-from catalog.cli.parameters import to_time
+from catalog.cli.parameters import change_option, to_time
 from catalog.cli.terminal import print_json
 
 _HIT = """effect distance path {
@@ -42,13 +42,7 @@ _LARGEST_PAGE = 1_000
 
 @click.command()
 @click.argument("ref")
-@click.option(
-    "--change",
-    type=click.Choice(("drop", "rename", "retype"), case_sensitive=False),
-    default="drop",
-    show_default=True,
-    help="What would be done to it.",
-)
+@change_option
 @click.option("--as-of", metavar="TIME", callback=to_time, help="What it would have affected then.")
 @click.option(
     "--limit",

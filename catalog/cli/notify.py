@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from catalog.cli.connection import connect
+from catalog.cli.parameters import change_option, text_or_json, to_planned_time
 from catalog.cli.terminal import print_json, print_table, say
 
 _NOTICE = (
@@ -20,30 +21,18 @@ mutation ($ref: String!, $change: ImpactChange!, $message: String, $when: DateTi
 """
 
 
-def _to_date(_: click.Context, __: click.Parameter, value: str | None) -> datetime | None:
-    try:
-        return None if value is None else datetime.fromisoformat(value.strip().upper())
-    except ValueError:
-        raise click.BadParameter("write it like 2030-01-31 or 2030-01-31T09:00+01:00") from None
-
-
 @click.command()
 @click.argument("ref")
-@click.option(
-    "--change",
-    type=click.Choice(("drop", "rename", "retype"), case_sensitive=False),
-    default="drop",
-    show_default=True,
-    help="What will be done to it.",
-)
+@change_option
 @click.option("--message", metavar="TEXT", help="Your own words: why, and what to use instead.")
 @click.option(
-    "--planned-for", metavar="TIME", callback=_to_date, help="When it will be done, such as 2030-01-31."
+    "--planned-for",
+    metavar="TIME",
+    callback=to_planned_time,
+    help="When it will be done, such as 2030-01-31.",
 )
 @click.option("--dry-run", is_flag=True, help="Only show who can be reached.")
-@click.option(
-    "--format", "output", type=click.Choice(("text", "json")), default="text", help="json is for scripts."
-)
+@text_or_json
 def notify(
     ref: str, change: str, message: str | None, planned_for: datetime | None, dry_run: bool, output: str
 ) -> None:

@@ -1,6 +1,7 @@
 """Options and inputs that several commands share."""
 
 import tempfile
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -9,11 +10,18 @@ import click
 from catalog.model.durations import parse_duration
 from catalog.model.errors import CatalogError, InvalidRecord
 from catalog.model.times import BEGINNING, now
-from catalog.sources.dates import read_time
+from catalog.sources.dates import read_any_time, read_time
 from catalog.sources.text import MAX_CHARACTERS, Text
 
 text_or_json = click.option(
     "--format", "output", type=click.Choice(("text", "json")), default="text", help="json is for scripts."
+)
+change_option = click.option(
+    "--change",
+    type=click.Choice(("drop", "rename", "retype"), case_sensitive=False),
+    default="drop",
+    show_default=True,
+    help="What is to be done to it.",
 )
 
 
@@ -21,9 +29,13 @@ def to_time(_: click.Context, option: click.Parameter, value: str | None) -> dat
     return _time(value, option.opts[0])
 
 
-def _time(value: str | None, flag: str) -> datetime | None:
+def to_planned_time(_: click.Context, option: click.Parameter, value: str | None) -> datetime | None:
+    return _time(value, option.opts[0], read_any_time)
+
+
+def _time(value: str | None, flag: str, read: Callable[[str, str], datetime] = read_time) -> datetime | None:
     try:
-        return None if value is None else read_time(value, flag)
+        return None if value is None else read(value, flag)
     except InvalidRecord as error:
         raise click.UsageError(str(error)) from None
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from catalog.insight.contracts.verdicts import Judge, Verdict, turning_points
 from catalog.insight.freshness import ERROR_AFTER, WARN_AFTER, Freshness
+from catalog.insight.wording import title_of
 from catalog.model.contracts import TermState
 from catalog.model.durations import format_duration
 from catalog.model.health import TROUBLED, FreshnessState, State, Trouble
@@ -50,7 +51,7 @@ def findings(seen: Symptoms, time: datetime) -> Iterator[Finding]:
         yield Finding(Trouble.FAILED_RUN, state, run.at, message, run.run_id)
     for check in seen.checks:
         state = State.DEGRADED if (check.severity or "").lower() in _MILD else State.FAILING
-        message = f"The check {_named(check)} failed."
+        message = f"The check {title_of(check)} failed."
         yield Finding(Trouble.FAILED_CHECK, state, check.observed_at, message, check.run_id, check=check)
     yield from _overdue(Freshness(seen.properties, seen.last_update, time))
     yield from _anomalous([each for each in seen.anomalies if each.observed_at + WINDOW > time])
@@ -95,11 +96,7 @@ def _anomalous(anomalies: list[AnomalyRecord]) -> Iterator[Finding]:
 
 def anomaly_message(seen: AnomalyRecord) -> str:
     shown = "{:.1%}".format if seen.name == "null_ratio" else _number
-    return f"{_named(seen)} is {shown(seen.value)}, where about {shown(seen.expected)} was expected."
-
-
-def _named(seen: CheckRecord | AnomalyRecord) -> str:
-    return seen.name if seen.column is None else f"{seen.name} of {seen.column}"
+    return f"{title_of(seen)} is {shown(seen.value)}, where about {shown(seen.expected)} was expected."
 
 
 def _number(value: float) -> str:

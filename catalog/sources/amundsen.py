@@ -9,12 +9,13 @@ from catalog.model.names import DatasetName, JobName, LabelKind
 from catalog.model.namespaces import platform_of
 from catalog.model.records import Item, Rejection
 from catalog.model.statements import ColumnFlow, DatasetKind, OwnerKind, Topic
-from catalog.sources.catalogs import Import, hostless, named_in, platform_named
+from catalog.sources.catalogs import Import
 from catalog.sources.draft import Described
 from catalog.sources.fields import Fields, Keys, quoted
 from catalog.sources.input_file import Format, InputFile
 from catalog.sources.located import Located
 from catalog.sources.notes import Notes
+from catalog.sources.platform_names import hostless, named_in, platform_named
 from catalog.sources.tables import find_header
 
 _KEYS = Keys(

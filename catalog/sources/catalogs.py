@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from catalog.model.hosts import family_of, template, written
-from catalog.model.names import DatasetName, DocumentName, JobName, LabelKind, LabelName, normalise
-from catalog.model.namespaces import normalise_namespace, platform_of
+from catalog.model.names import DatasetName, DocumentName, JobName, LabelKind, LabelName
 from catalog.model.records import Item, Notice
 from catalog.model.statements import (
     Annotation,
@@ -23,58 +22,11 @@ from catalog.model.statements import (
     Topic,
 )
 from catalog.sources.draft import Described, Draft
-from catalog.sources.fields import plain
 from catalog.sources.input_file import InputFile
 from catalog.sources.notes import Notes
 from catalog.sources.options import Options
 from catalog.sources.services.visit import Visit
-from catalog.sources.urls import split_url
-
-_PLATFORMS = {
-    "athena": "awsathena",
-    "azuresql": "mssql",
-    "cockroach": "postgres",
-    "cockroachdb": "postgres",
-    "deltalake": "delta",
-    "dynamo": "dynamodb",
-    "gcs": "gs",
-    "greenplum": "postgres",
-    "impala": "hive",
-    "microsoftfabric": "fabric-warehouse",
-    "postgresql": "postgres",
-    "prestoonhive": "hive",
-    "redpanda": "kafka",
-    "sqlserver": "mssql",
-    "synapse": "mssql",
-    "timescale": "postgres",
-    "timescaledb": "postgres",
-}
-
-
-def platform_named(word: str) -> str:
-    """
-    >>> platform_named("Athena"), platform_named("delta-lake"), platform_named("PowerBI")
-    ('awsathena', 'delta', 'powerbi')
-    """
-    return _PLATFORMS.get(plain(word), word.strip().lower())
-
-
-def hostless(platform: str, options: Options, label: str | None = None) -> str:
-    """`--namespace` if it is of this platform. A label keeps an environment or a cluster apart."""
-    if label:
-        return f"{platform}:{label.lower()}"
-    given = normalise_namespace(options.where.namespace)
-    scheme = platform_of(given).name or given
-    is_same = scheme == platform or (family_of(given) or scheme) == (family_of(platform) or platform)
-    return given if options.has_namespace and is_same else platform
-
-
-def named_in(namespace: str, name: str) -> DatasetName:
-    """In an object store, the first part of the name is the bucket."""
-    if namespace.partition(":")[0] in ("s3", "gs"):
-        url = name if "://" in name else f"{namespace.partition(':')[0]}://{name.lstrip('/')}"
-        return normalise(split_url(url) or DatasetName(namespace, name))
-    return normalise(DatasetName(namespace, name))
+from catalog.sources.wording import first_few
 
 
 class SecondHand(Draft):
@@ -193,8 +145,7 @@ class Import:
         else:
             yield self._only(self.source).harvest(self.place, self.options, self.source.at)
         for message, examples in self._left_out.items():
-            first, *others = dict.fromkeys(examples)
-            yield Notice(self.place, f"{message}: {first}" + (f" and {len(others):,} more" if others else ""))
+            yield Notice(self.place, f"{message}: {first_few(list(dict.fromkeys(examples)), 1)}")
         for namespace in sorted(self._labelled):
             scheme = namespace.partition(":")[0]
             halves = written(namespace, "", is_prefix=True), template(scheme, "", 3, is_prefix=True)

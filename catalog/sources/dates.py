@@ -45,9 +45,16 @@ def read_time(value: object, field: str) -> datetime:
     >>> read_time("Jan 10, 2026 1:05 PM", "started").isoformat()
     '2026-01-10T13:05:00+00:00'
     """
+    time = read_any_time(value, field)
+    check_time(time, field)
+    return time
+
+
+def read_any_time(value: object, field: str) -> datetime:
+    """It may be far in the future, as a plan's is."""
     text = " ".join(str(value).split())[:_LONGEST]
     try:
-        time = in_utc(_parse_with_zone(text))
+        return in_utc(_parse_with_zone(text))
     except _Ambiguous:
         raise InvalidRecord(
             f"{field}: {text!r} is ambiguous: the day, month and year could be in more than one order. "
@@ -57,8 +64,6 @@ def read_time(value: object, field: str) -> datetime:
         raise InvalidRecord(
             f"{field}: {text!r} is not a date. Write it like 2026-01-10 or 2026-01-10T01:00:00+02:00."
         ) from None
-    check_time(time, field)
-    return time
 
 
 def _parse_with_zone(text: str) -> datetime:

@@ -42,6 +42,10 @@ class Feed:
     problems: list[str] = field(default_factory=list)
     hides_sources: bool = False
 
+    def hide_sources(self, *problems: str) -> None:
+        self.problems += problems
+        self.hides_sources = True
+
     def statement(self) -> Lineage:
         return Lineage(
             tuple(sorted(self.sources | {flow.source for flow in self.flows})),

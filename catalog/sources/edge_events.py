@@ -8,8 +8,9 @@ from catalog.model.namespaces import DEFAULT_NAMESPACE
 from catalog.model.records import Item, Notice, Record, Rejection
 from catalog.model.secrets import redact, without_login
 from catalog.model.statements import ColumnFlow, JobDatasets, Lineage, Said, Speaker
-from catalog.sources.fields import Fields, Keys, dataset_name, job_name, quoted
+from catalog.sources.fields import Fields, Keys, quoted
 from catalog.sources.json_values import dumps, kept_value
+from catalog.sources.written_names import dataset_name, job_name
 
 MAX_NOTICES = 20
 

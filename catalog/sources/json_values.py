@@ -72,7 +72,21 @@ def parse_json(text: str | bytes, *, strict: bool = True) -> Any:
 
 
 def _with_whole_characters(value: object) -> str:
-    return _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False))
+    return whole_characters(json.dumps(value, ensure_ascii=False))
+
+
+def whole_characters(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def one_or_many(value: object) -> list[object]:
+    """A value that may be written alone in place of a list. Text is not split."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def filled(**values: object) -> dict[str, Any]:
+    """An object without its empty members."""
+    return {key: value for key, value in values.items() if value}
 
 
 def _finite(digits: str) -> float | None:

@@ -7,6 +7,7 @@ from catalog.model.names import DatasetName, is_path, normalise
 from catalog.model.records import Harvest, Sweep
 from catalog.sources.databases.address import ScanError
 from catalog.sources.draft import Draft
+from catalog.sources.quoting import in_quotes
 from catalog.sources.services.visit import Visit
 from catalog.sources.urls import split_url
 
@@ -64,7 +65,7 @@ def spark_view(sql: str, properties: Mapping[str, str], columns: Sequence[str]) 
     given = [properties.get(f"view.query.out.col.{number}", "") for number in range(len(columns))]
     if not all(given) or given == list(columns):
         return sql
-    names = ", ".join("`{}`".format(column.replace("`", "``")) for column in columns)
+    names = ", ".join(in_quotes(column, "`") for column in columns)
     return f"SELECT * FROM (\n{sql.strip().rstrip(';')}\n) AS defined ({names})"
 
 

@@ -8,10 +8,11 @@ from catalog.model.names import DatasetName, Place
 from catalog.model.records import DatasetUse, Item, JobEvent, Notice, Record, Rejection, RunState, RunUpdate
 from catalog.model.secrets import redact, redact_text
 from catalog.model.statements import RunInput, RunOutput, RunReport
-from catalog.sources.fields import Fields, Keys, Warn, dataset_name, job_name
+from catalog.sources.fields import Fields, Keys, Warn
 from catalog.sources.input_file import InputFile
 from catalog.sources.json_values import dumps, kept_value
 from catalog.sources.options import Options
+from catalog.sources.written_names import dataset_name, job_name
 
 _KEYS = Keys(
     run_id="run id",

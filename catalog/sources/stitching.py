@@ -10,6 +10,8 @@ from catalog.model.statements import Sql
 # The catalog takes these for the table that dbt is building, whose schema they must not replace.
 _DBT_STAGING = re.compile(r".__dbt_(?:tmp|backup)\d*$", re.IGNORECASE)
 
+# One host or several, with ports, brackets or an instance.
+HOSTS = re.compile(r"[\w.,:\[\]\\-]+")
 _FABRIC = re.compile(
     r"(?i)(?:tcp:)?([\w-]+)(?:\.z\w+)?(\.datawarehouse\.(?:fabric\.microsoft|pbidedicated\.windows)\.\w+)"
 )

@@ -1,6 +1,5 @@
 """YAML as plain data. Every scalar stays text, so `no` and `010` are names; tags run nothing."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +7,7 @@ import yaml
 
 from catalog.model.records import Rejection
 from catalog.sources.fields import quoted
+from catalog.sources.json_values import whole_characters
 from catalog.sources.located import Found, Located, at_line
 from catalog.sources.text import UnreadableFile
 
@@ -18,7 +18,6 @@ MAX_EXPANSION = 20_000_000
 _VALUE_WEIGHT = 10
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class _Builder:
@@ -56,9 +55,7 @@ class _Builder:
         value: object
         if isinstance(event, yaml.ScalarEvent):
             self._weight += len(event.value)
-            value = (
-                None if not event.style and event.value in _NULLS else _SURROGATE.sub("\ufffd", event.value)
-            )
+            value = None if not event.style and event.value in _NULLS else whole_characters(event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(child, depth + 1) for child in self._children()]
         else:

@@ -35,7 +35,7 @@ TEMPLATE = r"\{\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}\}|\$\{[^{}]*\}|\$\(\w+\)|%\(\w+\)
 # As in '{{ var('x') }}', where the inner quotes do not end the string.
 TEMPLATE_CALL = r"\{\{ *[\w.]++ *[(\[|][^{}\n]*\}\}"
 _BACKSLASHES = MYSQL | HIVE | {"bigquery", "clickhouse", "redshift", "snowflake"}
-_NESTED_COMMENTS = POSTGRES | TSQL | {"clickhouse", "databricks", "duckdb", "spark"}
+NESTED_COMMENTS = POSTGRES | TSQL | {"clickhouse", "databricks", "duckdb", "spark"}
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _BATCH_END = re.compile(r"(?:GO(?:[ \t]+\d+)?[ \t;]*(?:--.*)?|/[ \t]*)\r?$", re.IGNORECASE | re.MULTILINE)
 _DELIMITER = re.compile(r"DELIMITER[ \t]+([^\s'\"]+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
@@ -197,7 +197,7 @@ class _Lexer:
         return None if found < 0 else found + len(closer)
 
     def _end_of_comment(self, start: int) -> int | None:
-        if self.dialect not in _NESTED_COMMENTS:
+        if self.dialect not in NESTED_COMMENTS:
             return self._after("*/", start)
         depth = 1
         for mark in _COMMENT_MARK.finditer(self.sql, start):

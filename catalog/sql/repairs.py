@@ -16,6 +16,7 @@ from catalog.sql.spelled_names import (
 )
 from catalog.sql.templates import with_literals_for_templates
 from catalog.sql.words import (
+    TEMPORARY,
     Words,
     after_brackets,
     after_name,
@@ -28,7 +29,6 @@ from catalog.sql.words import (
 )
 
 _QUERY_STARTS = frozenset({"SELECT", "WITH", "(", "VALUES", "FROM", "TABLE", "PIVOT", "UNPIVOT"})
-_TEMPORARY = frozenset({"TEMP", "TEMPORARY", "VOLATILE"})
 _TRAILERS = (
     ("WITH", "CHECK", "OPTION"),
     ("WITH", "CASCADED", "CHECK"),
@@ -219,7 +219,7 @@ def _plain_create(words: Words) -> Words:
         return words
     if query is None and find(words, {"AS"}, end) < len(words) - 2:
         return words
-    temporary = any(word.key in _TEMPORARY for word in words[:kind])
+    temporary = any(word.key in TEMPORARY for word in words[:kind])
     head = [*phrase("CREATE TEMPORARY" if temporary else "CREATE", words[0].line), *words[kind:end]]
     if query is None:
         return head

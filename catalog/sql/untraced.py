@@ -5,7 +5,7 @@ from sqlglot import exp
 from catalog.sql.commands import Opaque, name_start, table_at
 from catalog.sql.lexer import Kind, lex
 from catalog.sql.templates import has_marker
-from catalog.sql.words import Words, after_brackets, after_name, find, key_at, keys_at
+from catalog.sql.words import TEMPORARY, Words, after_brackets, after_name, find, key_at, keys_at
 
 _VERBS = frozenset({"DELETE", "INSERT", "MERGE", "SELECT", "UPDATE"})
 _BEFORE_A_NAME = frozenset(
@@ -16,7 +16,6 @@ _NOT_NAMES = frozenset(
     {"ALL", "AS", "DIRECTORY", "FIRST", "FROM", "FUNCTION", "IDENTIFIER", "IF", "LOCAL", "OPENQUERY"}
     | {"OPENROWSET", "SELECT", "SET", "TEMP", "TEMPORARY", "USING", "VALUES", "WHEN", "WHERE", "WITH"}
 )
-_TEMPORARY = frozenset({"TEMP", "TEMPORARY", "VOLATILE"})
 
 
 def bare_write(words: Words) -> exp.Expr | None:
@@ -29,7 +28,7 @@ def bare_write(words: Words) -> exp.Expr | None:
         return None
     if words[0].key != "CREATE":
         return exp.Insert(this=table)
-    options = [exp.TemporaryProperty() for word in words[:at] if word.key in _TEMPORARY]
+    options = [exp.TemporaryProperty() for word in words[:at] if word.key in TEMPORARY]
     return exp.Create(this=table, kind="TABLE", properties=exp.Properties(expressions=options))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from catalog.sql.lexer import Kind, Word
 
 Words = Sequence[Word]
+TEMPORARY = frozenset({"TEMP", "TEMPORARY", "VOLATILE"})
 _DEPTH = {"(": 1, ")": -1, "[": 1, "]": -1}
 
 

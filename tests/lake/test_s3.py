@@ -7,7 +7,7 @@ from moto.server import ThreadedMotoServer
 
 from catalog.model.names import DatasetName
 from catalog.model.records import Sweep
-from catalog.sources.lake import s3
+from catalog.sources.services import history
 from tests.lake.tables import commits, delta_commit, parquet, schemas, story
 from tests.openlineage_events import dataset, landed, run_event
 from tests.sources.reading import write
@@ -79,7 +79,7 @@ def test_it_resumes_after_the_commits_that_it_has_read(lake, tmp_path, monkeypat
     lake.upload(tmp_path)
     first = lake.read("lake/log").clean
     assert story(lake.read("lake/log", position=first.position)) == story(first) != []
-    monkeypatch.setattr(s3, "OVERLAP", -timedelta(minutes=1))
+    monkeypatch.setattr(history, "OVERLAP", -timedelta(minutes=1))
     later = lake.read("lake/log", position=first.position).clean
     assert (commits(later), schemas(later), len(later.harvests)) == ([], [], 1)
 

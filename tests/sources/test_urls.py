@@ -1,7 +1,7 @@
 import pytest
 
 from catalog.model.names import DatasetName, Place
-from catalog.sources.fields import dataset_name
+from catalog.sources.written_names import dataset_name
 
 
 @pytest.mark.parametrize(

@@ -69,8 +69,8 @@ def test_a_webhook_follows_its_owner_and_forgets_what_is_purged(owned, receiver)
 def test_the_command(owned, receiver, database_url):
     owned.create(receiver.url, owner="finance")
     command = Command(CATALOG_DATABASE_URL=database_url, CATALOG_ALERT_ALLOWED_TARGETS=HOME)
-    words = " ".join(command("notify", "orders", "--planned-for", "2099-01-31").stdout.split())
+    words = " ".join(command("notify", "orders", "--planned-for", "31 Jan 2099").stdout.split())
     assert "finance 1 0 0 hook" in words
     assert "board 0 1 0 No webhook has this owner." in words
     assert receiver.summaries[0].endswith(" plans to drop orders on 2099-01-31.")
-    assert "like 2030-01-31" in command("notify", "orders", "--planned-for", "soon", status=2).stderr
+    assert "is not a date" in command("notify", "orders", "--planned-for", "soon", status=2).stderr

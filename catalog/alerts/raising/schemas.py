@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from catalog.alerts.raising.news import RIPPLE, News, Part, Round, listed
 from catalog.insight.causes.data_types import is_same_type
-from catalog.insight.causes.likeness import likeness
+from catalog.insight.causes.likeness import best_pairs, likeness
 from catalog.model.alerts import AlertKind
 from catalog.model.fold.changes import ChangeKind
 from catalog.model.names import DatasetName
@@ -125,8 +125,4 @@ def _renames(gone: list[_Column], come: list[_Column], table: str) -> dict[_Colu
             in_place = same_type and old.position == new.position
             if in_place or alike >= (0.6 if same_type else 0.8):
                 likely.append((alike + in_place / 2, old, new))
-    pairs: dict[_Column, _Column] = {}
-    for _, old, new in sorted(likely, key=lambda each: -each[0]):
-        if old not in pairs and new not in pairs.values():
-            pairs[old] = new
-    return pairs
+    return best_pairs(likely)

@@ -17,6 +17,7 @@ from catalog.model.names import parse_dataset_urn
 from catalog.model.outline import Outline, OutlineDataset
 from catalog.model.records import Notice, Rejection
 from catalog.sources.git import printable
+from catalog.sources.json_values import filled
 from catalog.sources.text import Text
 from catalog.sources.yaml_files import read_yaml
 
@@ -31,7 +32,7 @@ def baseline_of(outline: Outline) -> Baseline:
     expected = {
         urn: _entry(each, outline) for urn, each in sorted(outline.datasets.items()) if each.is_defined
     }
-    return _filled(expected=expected, accepted=flaws(outline))
+    return filled(expected=expected, accepted=flaws(outline))
 
 
 def _entry(dataset: OutlineDataset, outline: Outline) -> Baseline:
@@ -43,14 +44,14 @@ def _entry(dataset: OutlineDataset, outline: Outline) -> Baseline:
         source = f"{_short(flow.source, dataset)}.{column}"
         feeding[flow.target_column].add(source if how == "identity" else f"{source} ({how})")
     columns = {
-        dataset.name.column_key(column.name): _filled(
+        dataset.name.column_key(column.name): filled(
             type=column.data_type,
             **{"from": sorted(feeding[column.name])},
             **{"masked" if column.masked else "personal": list(column.personal)},
         )
         for column in sorted(dataset.columns, key=lambda column: dataset.name.column_key(column.name))
     }
-    return _filled(
+    return filled(
         kind=dataset.kind.lower(),
         sources=sorted(_short(urn, dataset) for urn in dataset.sources),
         columns=columns,
@@ -67,10 +68,6 @@ def _as_listed(column: str, source: OutlineDataset | None) -> str:
 def _short(urn: str, reader: OutlineDataset) -> str:
     name = parse_dataset_urn(urn)
     return name.name if name and name.namespace == reader.name.namespace else urn
-
-
-def _filled(**values: object) -> Baseline:
-    return {key: value for key, value in values.items() if value}
 
 
 def _write(path: Path, baseline: Baseline) -> None:

@@ -1,9 +1,13 @@
 """How alike two column names are."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import TypeVar
 
 from rapidfuzz.distance import Indel
+
+T = TypeVar("T")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 # These say what kind of value a column holds, and not which.
@@ -32,6 +36,19 @@ def likeness(one: str, other: str, tables: str = "") -> float:
     short, long = sorted(("".join(sorted(ours)), "".join(sorted(theirs))), key=len)
     is_abbreviation = len(short) > 2 and short[0] == long[0] and _is_within(short, long)
     return 0.6 if is_abbreviation or Indel.normalized_similarity(short, long) >= 0.8 else 0.0
+
+
+def best_pairs(likely: Iterable[tuple[float, T, T]]) -> dict[T, T]:
+    """Each old thing with one new one, the likeliest first.
+
+    >>> best_pairs([(0.6, "a", "x"), (0.9, "b", "x"), (0.8, "b", "y")])
+    {'b': 'x'}
+    """
+    pairs: dict[T, T] = {}
+    for _, old, new in sorted(likely, key=lambda each: -each[0]):
+        if old not in pairs and new not in pairs.values():
+            pairs[old] = new
+    return pairs
 
 
 def _is_within(short: str, long: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from catalog.insight.causes.data_types import is_same_type, is_widening
 from catalog.insight.causes.findings import Finding, Kind, Node
 from catalog.insight.causes.history import History
-from catalog.insight.causes.likeness import likeness
+from catalog.insight.causes.likeness import best_pairs, likeness
 from catalog.insight.causes.rhythm import DAY
 from catalog.model.times import BEGINNING
 from catalog.store.reads.columns import SchemaField, SchemaVersion
@@ -182,11 +182,7 @@ def _renames(gone: list[_Move], come: list[_Move], table: str) -> dict[_Move, _M
             in_place = old.at == new.at and old.position == new.position and same_type
             if in_place or alike >= (0.6 if old.at == new.at and same_type else 0.8):
                 likely.append((alike + in_place / 2, old, new))
-    pairs: dict[_Move, _Move] = {}
-    for _, old, new in sorted(likely, key=lambda each: -each[0]):
-        if old not in pairs and new not in pairs.values():
-            pairs[old] = new
-    return pairs
+    return best_pairs(likely)
 
 
 def _retyping(

@@ -15,6 +15,8 @@ from catalog.model.health import FreshnessState
 from catalog.model.names import unquote
 from catalog.model.statements import DatasetKind
 from catalog.sources.contracts.placing import placed
+from catalog.sources.json_values import filled
+from catalog.sources.quoting import in_quotes
 from catalog.store.reads.contracts import Facts, contracts_on, facts_of
 from catalog.store.reads.datasets import DatasetRecord
 from catalog.store.reads.snapshot import Snapshot
@@ -52,18 +54,14 @@ def _text(contract: Json) -> str:
     return yaml.safe_dump(contract, sort_keys=False, allow_unicode=True, width=110)
 
 
-def _given(**values: object) -> Json:
-    return {key: value for key, value in values.items() if value}
-
-
 def _contract(dataset: DatasetRecord, facts: Facts, judge: Judge) -> Json:
     servers, names = placed(facts.name)
-    described = _given(
+    described = filled(
         physicalType=_PHYSICAL_TYPES.get(dataset.kind),
         description=dataset.description,
         properties=_properties(facts, judge),
     )
-    return _given(
+    return filled(
         apiVersion="v3.1.0",
         kind="DataContract",
         id=str(uuid5(NAMESPACE_URL, dataset.urn)),
@@ -85,7 +83,7 @@ def _properties(facts: Facts, judge: Judge) -> list[Json]:
         outer, _, inner = column.rpartition(".")
         parent = objects.get(outer) if is_nested else None
         logical = data_type and logical_type(data_type)
-        written = _given(
+        written = filled(
             name=_quoted(inner if parent else column), logicalType=logical, physicalType=data_type
         )
         for flag, (kind, metric) in _FLAGS.items() if empty.isdisjoint((None, column)) else ():
@@ -99,7 +97,7 @@ def _properties(facts: Facts, judge: Judge) -> list[Json]:
 
 def _quoted(column: str) -> str:
     """The reader takes quotes and outer spaces off a name."""
-    return column if unquote(column.strip()) == column else '"{}"'.format(column.replace('"', '""'))
+    return column if unquote(column.strip()) == column else in_quotes(column)
 
 
 def _latency(freshness: Freshness) -> list[Json]:

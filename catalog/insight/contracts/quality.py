@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from catalog.insight.contracts.bounds import keeps_to
 from catalog.insight.contracts.shape import STATE_OF
+from catalog.insight.wording import title_of
 from catalog.model.contracts import Metric, Term, TermState
 from catalog.store.reads.contracts import Checked, Facts, Measured
 from catalog.store.reads.series import NULL_COUNT, NULL_RATIO, ROW_COUNT
@@ -133,15 +134,11 @@ def _counted(seen: Measured, low: float, high: float, percent: bool, evidence: s
 
 
 def _exactly(seen: Measured) -> _Sign:
-    return _Sign(seen.at, seen.value, seen.value, f"{_named(seen)} is {_number(seen.value)}.")
+    return _Sign(seen.at, seen.value, seen.value, f"{title_of(seen)} is {_number(seen.value)}.")
 
 
 def _outcome(check: Checked) -> str:
-    return f"The check {_named(check)} {'failed' if check.failed else 'passed'}."
-
-
-def _named(seen: Checked | Measured) -> str:
-    return seen.name if seen.column is None else f"{seen.name} of {seen.column}"
+    return f"The check {title_of(check)} {'failed' if check.failed else 'passed'}."
 
 
 def _number(value: float) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from catalog.insight.causes.data_types import is_same_type
-from catalog.insight.causes.likeness import likeness
+from catalog.insight.causes.likeness import best_pairs, likeness
 from catalog.insight.diff.logic import Versions
 from catalog.insight.diff.result import Change, ChangeKind, spot
 from catalog.model.outline import OutlineColumn, OutlineDataset
@@ -80,8 +80,4 @@ def _renames(
             same_value = versions.is_same_value(old.name, new.name)
             if same_value or in_place or alike >= (0.6 if same_type else 0.8):
                 likely.append((2 * same_value + alike + in_place / 2, old, new))
-    pairs: dict[OutlineColumn, OutlineColumn] = {}
-    for _, old, new in sorted(likely, key=lambda each: -each[0]):
-        if old not in pairs and new not in pairs.values():
-            pairs[old] = new
-    return pairs
+    return best_pairs(likely)

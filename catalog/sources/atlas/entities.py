@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import Struct, ValidationError, convert
 
+from catalog.sources.json_values import one_or_many
+
 
 class Classification(Struct, rename="camel"):
     type_name: str
@@ -47,7 +49,7 @@ class Entity(Struct, rename="camel", eq=False):
 
 
 def _objects(given: object) -> list[dict[str, Any]]:
-    return [each for each in (given if isinstance(given, list) else [given]) if isinstance(each, dict)]
+    return [each for each in one_or_many(given) if isinstance(each, dict)]
 
 
 class TypeDefinition(Struct, rename="camel"):

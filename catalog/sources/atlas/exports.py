@@ -14,10 +14,10 @@ from catalog.sources.input_file import InputFile
 from catalog.sources.json_files import read_json
 from catalog.sources.located import Found, Located
 from catalog.sources.text import Text, UnreadableFile, decoded
+from catalog.sources.wording import NOT_OURS
 
 _TYPES = "atlas-typesdef.json"
 _ORDER = "atlas-export-order.json"
-_NOT_OURS = "not a kind of file that the catalog reads"
 
 
 class _Request(Struct):
@@ -44,9 +44,9 @@ def read_export(file: InputFile) -> Iterator[Item]:
                 raise
             is_export = False
         if not is_export and file.is_named:
-            raise UnreadableFile(f"is not an Atlas export, and {_NOT_OURS}. Please unpack an archive.")
+            raise UnreadableFile(f"is not an Atlas export, and {NOT_OURS}. Please unpack an archive.")
         if not is_export:
-            yield Notice(file.place, f"skipped: {_NOT_OURS}")
+            yield Notice(file.place, f"skipped: {NOT_OURS}")
             return
     else:
         yield from export.values(file.records())

@@ -6,8 +6,8 @@ from catalog.model.names import DatasetName, is_path, normalise
 from catalog.model.platforms import PLATFORMS
 from catalog.model.statements import DatasetKind
 from catalog.sources.atlas.entities import Entities, Entity
-from catalog.sources.catalogs import hostless, platform_named
 from catalog.sources.options import Options
+from catalog.sources.platform_names import hostless, platform_named
 from catalog.sources.stitching import namespace_at
 from catalog.sources.urls import split_url
 

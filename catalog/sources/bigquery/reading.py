@@ -73,9 +73,7 @@ class _Reading:
                 yield Rejection(f"{visit.label}: {dataset}", str(error))
         if is_whole:
             yield visit.sweep("tables", present)
-        yield from (
-            Notice(visit.label, f"--include {each} matches nothing") for each in self._selection.unmatched
-        )
+        yield from self._selection.warnings(visit.label)
 
     def _datasets(self) -> Iterator[str]:
         if named := self._visit.address.database.strip("/"):

@@ -7,10 +7,11 @@ from catalog.model.errors import InvalidRecord
 from catalog.model.names import DatasetName, Place, parse_dataset_urn
 from catalog.model.namespaces import normalise_namespace, platform_of
 from catalog.sources.contracts.values import Node
-from catalog.sources.fields import Warn, dataset_name, plain
+from catalog.sources.fields import Warn, plain
 from catalog.sources.options import Options
 from catalog.sources.stitching import snowflake_account
 from catalog.sources.urls import split_url
+from catalog.sources.written_names import dataset_name
 
 Namer = Callable[[str], DatasetName]
 

@@ -69,11 +69,10 @@ class Assets:
             for source in column.column_deps:
                 parent = source.asset_key.text
                 if not defined and parent != key and parent not in parents:
-                    feed.problems.append(
+                    feed.hide_sources(
                         f"its last materialisation took columns from {parent}, which is not among its "
                         "dependencies now, so they are left out"
                     )
-                    feed.hides_sources = True
                 elif source.column_name != column.column_name or not self._are_one(parent, key):
                     feed.flows.append(
                         ColumnFlow(DatasetName(label, parent), source.column_name, column.column_name)

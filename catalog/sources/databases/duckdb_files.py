@@ -23,6 +23,7 @@ from catalog.sources.databases.contents import (
     Table,
 )
 from catalog.sources.databases.profiling import sql_text
+from catalog.sources.quoting import in_quotes
 
 _OWN = "WHERE database_name = current_database()"
 _TABLES = f"SELECT schema_name, table_name, comment, estimated_size FROM duckdb_tables() {_OWN} ORDER BY ALL"
@@ -93,7 +94,7 @@ class _DuckDB:
 
     def _update_columns(self, database: str, view: Table) -> None:
         """DuckDB lists the columns that a view had when it was made, but expands its `*` at each use."""
-        name = ".".join('"' + part.replace('"', '""') + '"' for part in (database, *view.name))
+        name = ".".join(map(in_quotes, (database, *view.name)))
         comments = {column.name: column.comment for column in view.columns or ()}
         # One that reads files cannot be described here, and keeps the listed columns.
         with suppress(ScanError):

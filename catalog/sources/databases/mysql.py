@@ -12,6 +12,7 @@ from catalog.sources.databases import contents as limits
 from catalog.sources.databases.address import ScanError
 from catalog.sources.databases.backend import Backend, fetch
 from catalog.sources.databases.contents import Column, Contents, Form, Group, Name, Routine, Table
+from catalog.sources.quoting import in_quotes
 
 _DRIVERS = ("mysqldb", "mysqlconnector", "mariadbconnector", "pyodbc")
 _SHOWN_BY = {Group.TABLES: "SELECT", Group.ROUTINES: "EXECUTE", Group.TRIGGERS: "TRIGGER"}
@@ -165,4 +166,4 @@ def _covers(granted: str, database: str) -> bool:
 
 
 def _quoted(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
+    return in_quotes(name, "`")

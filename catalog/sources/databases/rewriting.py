@@ -11,6 +11,7 @@ from catalog.model.names import case_blind
 from catalog.sources.databases.contents import Name, Routine, Table
 from catalog.sources.databases.directory import Directory
 from catalog.sources.databases.mentions import Mention, is_name, mentions, name_end
+from catalog.sources.quoting import in_quotes
 from catalog.sql.lexer import Kind, Word, lex
 from catalog.sql.words import Words, find, key_at, text_of, unquoted
 
@@ -63,8 +64,7 @@ class _Rewriter:
         self._temporary: set[str] = set()
 
     def quoted(self, name: str) -> str:
-        quote = "`" if self._directory.dialect == "mysql" else '"'
-        return quote + name.replace(quote, quote * 2) + quote
+        return in_quotes(name, "`" if self._directory.dialect == "mysql" else '"')
 
     def full_name(self, name: Name) -> str:
         return ".".join(map(self.quoted, self._directory.parts(name)))

@@ -39,7 +39,7 @@ def read_databases(
         except ScanError as error:
             yield Rejection(address.label, str(error))
     if label:
-        yield from (Notice(label, f"--include {each} matches nothing") for each in selection.unmatched)
+        yield from selection.warnings(label)
 
 
 def _open(address: Address, options: Options) -> Opened:

@@ -1,30 +1,17 @@
-"""`--include` and `--exclude`."""
+"""Which tables `--include` and `--exclude` choose."""
 
-from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from catalog.model.names import case_blind
 from catalog.sources.databases.contents import Name
+from catalog.sources.patterns import Patterns
 
 
-class Selection:
+class Selection(Patterns):
     """A pattern is TABLE, SCHEMA, SCHEMA.TABLE or DATABASE.SCHEMA.TABLE, with wildcards, in any case."""
 
-    def __init__(self, include: Sequence[str], exclude: Sequence[str]) -> None:
-        self._include = include
-        self._exclude = exclude
-        # The includes that have matched nothing yet.
-        self.unmatched = dict.fromkeys(include)
-
     def __call__(self, database: str, name: Name) -> bool:
-        if not self._include and not self._exclude:
-            return True
-        parts = tuple(map(case_blind, (database, *name)))
-        matched = [pattern for pattern in self._include if _matches(pattern, *parts)]
-        for pattern in matched:
-            self.unmatched.pop(pattern, None)
-        is_included = bool(matched) or not self._include
-        return is_included and not any(_matches(pattern, *parts) for pattern in self._exclude)
+        return self.admit(lambda pattern: _matches(pattern, *map(case_blind, (database, *name))))
 
 
 def _matches(pattern: str, database: str, schema: str, table: str) -> bool:

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from catalog.model.errors import InvalidRecord
 from catalog.model.names import DatasetName, JobName
-from catalog.sources.catalogs import hostless, named_in, platform_named
 from catalog.sources.datahub.aspects import Instance, Lineage, Properties, Siblings, Status
 from catalog.sources.datahub.entities import Entities
 from catalog.sources.datahub.urns import parse
 from catalog.sources.fields import quoted
 from catalog.sources.glue.naming import TablePath
 from catalog.sources.options import Options
+from catalog.sources.platform_names import hostless, named_in, platform_named
 
 _DBT_TABLES = ("model", "seed", "snapshot", "source")
 _DBT_ID = re.compile(r"(?:^|\.)((?:exposure|semantic_model|metric|saved_query)\.(\w+)\.[^.]+)$")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from catalog.model.namespaces import normalise_namespace
 from catalog.sources.dbt.folder import read_settings, rendered
 from catalog.sources.git import printable
-from catalog.sources.stitching import snowflake_account
+from catalog.sources.stitching import HOSTS, snowflake_account
 from catalog.sources.text import UnreadableFile
 
 # OpenLineage's scheme for each adapter whose own name is not that.
@@ -22,7 +22,6 @@ _SCHEMES = {
 }
 _SPARK_PORTS = {"http": "443", "odbc": "443", "thrift": "10001"}
 _DATABASE_KEYS = ("dbname", "database", "catalog", "project")
-_HOST = re.compile(r"[\w.,:\[\]\\-]+")
 
 
 class Target(NamedTuple):
@@ -122,6 +121,6 @@ def _namespace(output: Mapping[str, Any], adapter: str) -> str:
             usual = _SPARK_PORTS.get(setting("method", default=""), "") if adapter == "spark" else ""
             port = "" if adapter == "databricks" else setting("port", default=usual)
             address = f"{host}:{port}" if port else host
-    if not _HOST.fullmatch(address):
+    if not HOSTS.fullmatch(address):
         raise NoNamespace("its host is not the name of one")
     return normalise_namespace(f"{_SCHEMES.get(adapter, adapter)}://{address}")

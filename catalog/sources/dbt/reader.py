@@ -25,6 +25,7 @@ from catalog.sources.dbt.tables import Tables
 from catalog.sources.dbt.warehouse import measurements, tables_in
 from catalog.sources.options import Options
 from catalog.sources.text import UnreadableFile
+from catalog.sources.wording import first_few
 
 T = TypeVar("T")
 
@@ -76,6 +77,9 @@ class _Reader:
             *describer.owners_said(),
         )
         yield from self._problems
+        if edited := codes.edited_since(self._bundle.manifest.path):
+            names = first_few([node.name for node in edited], _NAMES_SHOWN)
+            yield Notice(self._place, f"it does not have the latest edits to {names}. {HOW_TO_COMPILE}")
         if jobs.uncompiled:
             yield Notice(self._place, _not_compiled(jobs.uncompiled))
         yield from (Record(self._place, earlier) for earlier in jobs.histories)
@@ -160,6 +164,5 @@ class _Reader:
 
 
 def _not_compiled(nodes: list[Node]) -> str:
-    more = f" and {len(nodes) - _NAMES_SHOWN:,} more" if len(nodes) > _NAMES_SHOWN else ""
-    names = ", ".join(node.name for node in nodes[:_NAMES_SHOWN]) + more
+    names = first_few([node.name for node in nodes], _NAMES_SHOWN)
     return f"it holds no compiled SQL for {names}, so it gives their lineage only by table. {HOW_TO_COMPILE}"

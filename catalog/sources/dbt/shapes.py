@@ -47,7 +47,6 @@ class Config(Struct):
     delimiter: str | None = None
     column_types: Json | None = None
     # Of snapshots.
-    strategy: str | None = None
     unique_key: list[str] | str | None = None
     updated_at: str | None = None
     hard_deletes: str | None = None

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import convert
 
+from catalog.sources import aws
 from catalog.sources.databases.address import ScanError
 from catalog.sources.extras import needs_extra
 from catalog.sources.glue.shapes import Database, Table, Tags
@@ -75,16 +76,7 @@ class Account:
             raise ScanError(str(error)) from None
 
     def _client(self, service: str) -> Any:
-        """boto3 reads only the process's variables, and a listed harvest may have its own."""
-        variables = self._visit.environment
-        key, secret, token = (
-            self._visit.hide(value) if (value := variables.get(f"AWS_{name}")) else None
-            for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN")
-        )
-        session = self._boto3.Session(
-            key, secret, token, self.region, profile_name=variables.get("AWS_PROFILE") or None
-        )
-        endpoint = variables.get(f"AWS_ENDPOINT_URL_{service.upper()}") or variables.get("AWS_ENDPOINT_URL")
+        session = self._boto3.Session(region_name=self.region, **aws.credentials(self._visit))
         retries = {"mode": "standard", "total_max_attempts": ATTEMPTS}
         config = import_module("botocore.config").Config(retries=retries, connect_timeout=15)
-        return session.client(service, endpoint_url=endpoint or None, config=config)
+        return session.client(service, endpoint_url=aws.endpoint_of(self._visit, service), config=config)

@@ -87,8 +87,7 @@ class _Reading:
             if folder := folder_of(table):
                 self._locations.tie(draft, path.name, folder)
             if problem := _trace(draft, table, path):
-                draft.feed(path.name).problems.append(problem)
-                draft.feed(path.name).hides_sources = True
+                draft.feed(path.name).hide_sources(problem)
                 yield Notice(place, problem)
         yield draft.harvest(place, self._visit.options)
         if self._with_tags and not link:

@@ -55,8 +55,7 @@ def trace(feed: Feed, name: DatasetName, properties: Sequence[Property]) -> None
         formula = (each.calculation_formula or "").strip()
         # HubSpot works out hundreds of its own properties, and those are simply its data.
         if each.calculated and not formula and not each.hubspot_defined:
-            feed.problems.append(f"{each.name} is calculated, but its formula or roll-up is not shown")
-            feed.hides_sources = True
+            feed.hide_sources(f"{each.name} is calculated, but its formula or roll-up is not shown")
         for word, direct in dict.fromkeys(_mentions(formula)):
             if source := spellings.get(word.lower()):
                 subtype = "TRANSFORMATION" if direct else "CONDITIONAL"

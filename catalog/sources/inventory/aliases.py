@@ -8,7 +8,8 @@ from catalog.model.hosts import is_unfilled
 from catalog.model.names import DatasetName, Place
 from catalog.model.secrets import redact_text
 from catalog.model.statements import PrefixAlias
-from catalog.sources.fields import Fields, Keys, Warn, dataset_name
+from catalog.sources.fields import Fields, Keys, Warn
+from catalog.sources.written_names import dataset_name
 
 _ALIAS_KEYS = Keys(name="dataset urn prefix from", same_as="alias aliases is to")
 # NAMESPACE:NAME. The colon of a URL's scheme or port does not end a namespace.

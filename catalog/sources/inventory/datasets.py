@@ -6,18 +6,7 @@ from catalog.model.errors import InvalidRecord
 from catalog.model.names import DatasetName, Place, parse_dataset_urn, unquote
 from catalog.model.secrets import redact
 from catalog.model.statements import DatasetKind, Status, Topic
-from catalog.sources.fields import (
-    Fields,
-    Keys,
-    Warn,
-    as_list,
-    as_text,
-    dataset_name,
-    is_flag,
-    plain,
-    quoted,
-    suggestion,
-)
+from catalog.sources.fields import Fields, Keys, Warn, as_list, as_text, is_flag, plain, quoted, suggestion
 from catalog.sources.inventory.entries import (
     ColumnEntry,
     DatasetEntry,
@@ -27,6 +16,8 @@ from catalog.sources.inventory.entries import (
     property_text,
     split_pair,
 )
+from catalog.sources.json_values import one_or_many
+from catalog.sources.written_names import dataset_name
 
 DATASET_KEYS = Keys(
     name="dataset dataset_name table table_name",
@@ -113,7 +104,8 @@ def read_dataset(name: DatasetName, fields: Fields, where: Place, warn: Warn) ->
         complete=fields.flag("complete"),
         dropped=status is Status.DROPPED,
         problems=[
-            redact(as_text(each, "lineage_problems")) for each in _whole(fields.value("lineage_problems"))
+            redact(as_text(each, "lineage_problems"))
+            for each in one_or_many(fields.value("lineage_problems"))
         ],
     )
     if fields.flag("deprecated") or status is Status.DEPRECATED:
@@ -127,11 +119,6 @@ def read_dataset(name: DatasetName, fields: Fields, where: Place, warn: Warn) ->
     listed = fields.values("columns") + (fields.values("schema") if _schema_lists_columns(fields) else [])
     entry.columns = list(_columns(listed, None, warn))
     return entry
-
-
-def _whole(value: object) -> list[object]:
-    """Sentences, which are not to be split at their commas."""
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _add_source(entry: DatasetEntry, fields: Fields, warn: Warn) -> None:

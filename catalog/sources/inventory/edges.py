@@ -7,8 +7,9 @@ from catalog.model.errors import InvalidRecord
 from catalog.model.names import DatasetName, JobName, Place, normalise, parse_column_urn, unquote
 from catalog.model.secrets import redact_sql
 from catalog.model.statements import ColumnFlow
-from catalog.sources.fields import Fields, Keys, Warn, as_text, dataset_name, job_name, quoted
+from catalog.sources.fields import Fields, Keys, Warn, as_text, quoted
 from catalog.sources.urls import split_url
+from catalog.sources.written_names import dataset_name, job_name
 
 _EDGE_KEYS = Keys(
     source="from sources upstream source_urn",

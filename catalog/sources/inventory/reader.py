@@ -10,7 +10,7 @@ from catalog.model.errors import InvalidRecord
 from catalog.model.names import DocumentName, LabelKind, Place
 from catalog.model.namespaces import DEFAULT_NAMESPACE, normalise_namespace
 from catalog.model.records import Harvest, Item, Notice, Rejection
-from catalog.sources.fields import Fields, Keys, Warn, as_list, within
+from catalog.sources.fields import Fields, Keys, Warn, as_list
 from catalog.sources.inventory.aliases import alias_entries, prefix_rules, read_alias
 from catalog.sources.inventory.contents import Contents, identity
 from catalog.sources.inventory.datasets import DATASET_KEYS, name_of, read_dataset
@@ -18,6 +18,7 @@ from catalog.sources.inventory.edges import End, Listed, read_edges, read_upstre
 from catalog.sources.inventory.entries import DatasetEntry, named
 from catalog.sources.inventory.labels import LABEL_KEYS, check_parent, read_label
 from catalog.sources.options import Options
+from catalog.sources.written_names import within
 
 SECTION_KEYS = Keys(
     namespace="",

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import unquote, urljoin
 
 from catalog.model.errors import InvalidRecord
+from catalog.sources.json_values import one_or_many
 from catalog.sources.kafka.columns import Columns, Path, container
 
 # Each of these gives more fields that the same object may have.
@@ -31,7 +32,7 @@ class _Walk:
             return []
         self.columns.note(path, node, "description")
         inside = (*inside, id(node))
-        types = [kind for kind in _listed(node.get("type")) if isinstance(kind, str) and kind != "null"]
+        types = [kind for kind in one_or_many(node.get("type")) if isinstance(kind, str) and kind != "null"]
         if isinstance(node.get("$ref"), str):
             target, holder = self._resolved(node["$ref"], document)
             types += ["object"] if id(target) in inside else self.types(target, holder, path, inside)
@@ -65,12 +66,8 @@ class _Walk:
         return found, document
 
 
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def _under(node: dict[str, Any], *keys: str) -> Iterator[object]:
-    return (each for key in keys for each in _listed(node.get(key)))
+    return (each for key in keys for each in one_or_many(node.get(key)))
 
 
 def _id_of(document: object) -> str:

@@ -17,6 +17,7 @@ from catalog.sources.services.api import Refusal
 from catalog.sources.services.choice import Choice
 from catalog.sources.services.sieve import misshapen
 from catalog.sources.services.visit import Visit
+from catalog.sources.wording import first_few
 
 _TOPICS = "topics"
 _NAMED_IN_A_WARNING = 20
@@ -77,6 +78,5 @@ def _topic(visit: Visit, topic: str, subjects: Sequence[Subject], *, whole: bool
 
 def _skipped(visit: Visit, reason: str, subjects: Sequence[str]) -> Iterator[Notice]:
     if subjects:
-        more = len(subjects) - _NAMED_IN_A_WARNING
-        named = ", ".join(subjects[:_NAMED_IN_A_WARNING]) + (f" and {more:,} more" if more > 0 else "")
+        named = first_few(subjects, _NAMED_IN_A_WARNING)
         yield Notice(visit.label, f"these subjects were skipped, since {reason}: {named}")

@@ -9,6 +9,7 @@ from typing import IO, Any
 from urllib.parse import urlsplit
 
 from catalog.model.names import DatasetName
+from catalog.sources import aws
 from catalog.sources.databases.address import ScanError
 from catalog.sources.extras import needs_extra
 from catalog.sources.lake.stores import File, Folder, Unreadable, inside
@@ -37,25 +38,14 @@ def _asking() -> Iterator[None]:
 
 
 def _client(visit: Visit) -> Any:
-    """A list of harvests can give each its own variables, which boto3 would not see."""
-    parameters, environment = visit.parameters("endpoint", "region"), visit.environment
-
-    def setting(*names: str) -> str | None:
-        return next((value for name in names if (value := environment.get(f"AWS_{name}", "").strip())), None)
-
-    endpoint = parameters.get("endpoint") or setting("ENDPOINT_URL_S3", "ENDPOINT_URL")
-    secret, token = setting("SECRET_ACCESS_KEY"), setting("SESSION_TOKEN")
+    parameters = visit.parameters("endpoint", "region")
+    endpoint = parameters.get("endpoint") or aws.endpoint_of(visit, "s3")
+    region = parameters.get("region") or aws.setting(visit, "REGION", "DEFAULT_REGION")
     try:
         if endpoint and urlsplit(endpoint).scheme not in ("http", "https"):
             raise ValueError
         with _asking():
-            session = boto3.Session(
-                setting("ACCESS_KEY_ID"),
-                secret and visit.hide(secret),
-                token and visit.hide(token),
-                parameters.get("region") or setting("REGION", "DEFAULT_REGION"),
-                profile_name=setting("PROFILE"),
-            )
+            session = boto3.Session(region_name=region, **aws.credentials(visit))
             retries = {"mode": "standard", "total_max_attempts": ATTEMPTS}
             settings = config.Config(retries=retries, connect_timeout=10)
             return session.client("s3", endpoint_url=endpoint, config=settings)

@@ -11,6 +11,7 @@ from catalog.sources.lake.headers import first_row
 from catalog.sources.lake.parquet import footer_columns
 from catalog.sources.lake.stores import File, Store, Unreadable
 from catalog.sources.lake.table import Table
+from catalog.sources.wording import first_few
 
 T = TypeVar("T")
 
@@ -118,5 +119,4 @@ def _parents_first(columns: dict[str, Field]) -> tuple[Field, ...]:
 
 
 def _listed(names: list[str], separator: str = ", ") -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return separator.join(names[:_NAMED]) + more
+    return first_few(names, _NAMED, separator)

@@ -1,12 +1,10 @@
 """Every dataset under `s3://bucket/prefix`."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 
 from catalog.model.errors import InvalidRecord
 from catalog.model.records import Item, Notice, Rejection
-from catalog.model.times import parse_time
 from catalog.sources.databases.address import ScanError
 from catalog.sources.inventory.rows import is_header as is_inventory
 from catalog.sources.lake.bucket import Bucket
@@ -14,14 +12,14 @@ from catalog.sources.lake.finding import Found, dataset_at, format_of, is_visibl
 from catalog.sources.lake.reading import read_dataset
 from catalog.sources.lake.stores import Unreadable
 from catalog.sources.services.choice import Choice
-from catalog.sources.services.history import OVERLAP
+from catalog.sources.services.history import left_off
 from catalog.sources.services.visit import Visit
 
 _GROUP = "datasets"
 
 
 def read(visit: Visit) -> Iterator[Item]:
-    bucket, is_chosen, since = Bucket(visit), Choice(visit), _since(visit)
+    bucket, is_chosen, since = Bucket(visit), Choice(visit), left_off(visit)
     paths, whole = [], True
     for found in _search(visit, bucket):
         if isinstance(found, Notice | Rejection):
@@ -39,13 +37,6 @@ def read(visit: Visit) -> Iterator[Item]:
         yield visit.sweep(_GROUP, paths)
         if bucket.first_asked:
             visit.position = bucket.first_asked.isoformat()
-
-
-def _since(visit: Visit) -> datetime | None:
-    with suppress(InvalidRecord):
-        if visit.position:
-            return parse_time(visit.position, "the position") - OVERLAP
-    return None
 
 
 def _place(visit: Visit, path: str) -> str:

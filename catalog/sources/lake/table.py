@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 import msgspec
 from msgspec.structs import replace
@@ -12,13 +12,12 @@ from catalog.model.errors import InvalidRecord
 from catalog.model.names import DatasetName, DocumentName
 from catalog.model.records import Item, Measurement, Notice, Record, Rejection, TableCommit
 from catalog.model.statements import DatasetKind, Evidence, Field, Said, Schema, Speaker, Topic
-from catalog.model.times import MAX_CLOCK_SKEW, TICK, now
+from catalog.model.times import MAX_CLOCK_SKEW, TICK, from_instant, now
 from catalog.sources.draft import Draft
 from catalog.sources.git import printable
 from catalog.sources.lake.stores import File, Unreadable
 from catalog.sources.options import Options
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _COMMITS_IN_A_RECORD = 500
 
 
@@ -88,7 +87,7 @@ class Table:
 def from_milliseconds(count: int) -> datetime:
     if not 0 <= count <= (now() + MAX_CLOCK_SKEW).timestamp() * 1000:
         raise Unreadable("its time is not a real date, or is over a day in the future")
-    return _EPOCH + timedelta(milliseconds=count)
+    return from_instant(count * 1000)
 
 
 def count_of(value: object) -> int | None:

@@ -50,8 +50,7 @@ class Dashboards:
             described.add_column(field)
         scope = self._scope_of(text_of(query, "model"), explore, path)
         if scope is None:
-            feed.problems.append(f"the explore {explore} was not found in exactly one model of the project")
-            feed.hides_sources = True
+            feed.hide_sources(f"the explore {explore} was not found in exactly one model of the project")
             return
         source, members = scope.explore_name(explore), scope.members(explore)
         if source not in self._offered:

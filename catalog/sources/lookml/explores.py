@@ -62,8 +62,7 @@ class Reader:
         member = self.members.get(alias)
         if member and text_of(self._body if alias == self._base else member.join, "sql_table_name"):
             # The view's fields lead to its own table, which is not the one that is read here.
-            self._feed.problems.append(f"{alias}: the table that replaces the view's own is not traced")
-            self._feed.hides_sources = True
+            self._feed.hide_sources(f"{alias}: the table that replaces the view's own is not traced")
         elif member and (own := self._scope.field_named(member.view, name)):
             source = self._scope.view_name(member.view)
             self._feed.flows.append(ColumnFlow(source, own, target, target is not None, subtype))
@@ -114,8 +113,7 @@ class Reader:
         texts = liquid.texts(sql).possible if key != "sql" else ()
         uses = (use for text in texts if text.strip() for use in uses_of(text, self._dialect).found)
         if _READS_TABLE.search(without_comments(sql)):
-            self._feed.problems.append(f"{alias}: {key} reads a table of its own, which is not traced")
-            self._feed.hides_sources = True
+            self._feed.hide_sources(f"{alias}: {key} reads a table of its own, which is not traced")
         elif self.members.keys() & _RAW_COLUMN.findall(rest) or any(use.table for use in uses):
             self._feed.problems.append(f"{alias}: {key} names columns and not fields, which is not traced")
 

@@ -18,6 +18,7 @@ from catalog.sources.lookml.tables import Tables
 from catalog.sources.lookml.views import describe_view
 from catalog.sources.options import Options
 from catalog.sources.text import UnreadableFile
+from catalog.sources.wording import first_problems
 
 _PROBLEMS_SHOWN = 3
 
@@ -93,6 +94,4 @@ def _describe(draft: Draft, project: Project, options: Options) -> Iterator[_Des
 
 
 def _summary(feed: Feed) -> str:
-    problems = list(dict.fromkeys(feed.problems))
-    more = len(problems) - _PROBLEMS_SHOWN
-    return "; ".join(problems[:_PROBLEMS_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")
+    return first_problems(list(dict.fromkeys(feed.problems)), _PROBLEMS_SHOWN)

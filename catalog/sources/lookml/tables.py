@@ -82,7 +82,7 @@ class Tables:
                     described.add_column(column)
                 self._from_explore(draft.feed(name), name, explore, source)
         else:
-            _lose(draft.feed(name), "sql_create and create_process are not traced")
+            draft.feed(name).hide_sources("sql_create and create_process are not traced")
         return draft.feed(name)
 
     def _derivation(self, view: str) -> Block:
@@ -92,7 +92,7 @@ class Tables:
 
     def _from_explore(self, feed: Feed, name: DatasetName, explore: str, source: Block) -> None:
         if explore not in self.scope.explores:
-            _lose(feed, f"the explore {explore} was not found")
+            feed.hide_sources(f"the explore {explore} was not found")
             return
         reader = explores.Reader(self.scope, explore, feed, self.dialect)
         columns = {key: text_of(body, "field") or key for key, body in named_in(source, "column").items()}
@@ -119,8 +119,3 @@ class Tables:
                     table = name if use.table in (None, OWN_TABLE) else self.place.qualify(use.table or ())
                     feed.flows.append(ColumnFlow(table, use.name, column, *use[2:]))
             feed.problems += [f"{column}: {problem}" for problem in problems]
-
-
-def _lose(feed: Feed, reason: str) -> None:
-    feed.problems.append(reason)
-    feed.hides_sources = True

@@ -109,6 +109,5 @@ class _Tracer:
             if array and array[2] in self._scope.fields(view):
                 found.append((self._scope.view_name(view), array[2]))
             else:
-                self._feed.problems.append(f"{field.name}: the SQL of its join does not unnest a known field")
-                self._feed.hides_sources = True
+                self._feed.hide_sources(f"{field.name}: the SQL of its join does not unnest a known field")
         return found

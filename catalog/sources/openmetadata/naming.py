@@ -8,14 +8,13 @@ from typing import Any
 from catalog.model.hosts import family_of
 from catalog.model.names import DatasetName, JobName, external_id
 from catalog.model.namespaces import platform_of
-from catalog.sources.catalogs import hostless, named_in, platform_named
 from catalog.sources.openmetadata.replies import Entity, Reference
 from catalog.sources.options import Options
-from catalog.sources.stitching import namespace_at, table_in
+from catalog.sources.platform_names import hostless, named_in, platform_named
+from catalog.sources.stitching import HOSTS, namespace_at, table_in
 from catalog.sources.urls import split_url
 
 _PART = re.compile(r'"([^"]*)"|([^.]+)')
-_ADDRESS = re.compile(r"[\w.,:\[\]\\-]+")
 
 
 def parts_of(full_name: str) -> list[str]:
@@ -47,7 +46,7 @@ def _host(platform: str, config: dict[str, Any]) -> str | None:
         host = host.removesuffix(":443")
     host = host.partition(",")[0] if platform == "kafka" else host
     # A masked setting is a row of stars.
-    return host if _ADDRESS.fullmatch(host) and family_of(platform) else None
+    return host if HOSTS.fullmatch(host) and family_of(platform) else None
 
 
 class Names:

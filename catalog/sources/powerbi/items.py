@@ -20,6 +20,7 @@ from catalog.sources.powerbi.locations import name_of, named_after
 from catalog.sources.powerbi.names import Home, model_home, report_home, served_model, settings_in
 from catalog.sources.powerbi.namesakes import Kind, Namesakes
 from catalog.sources.powerbi.report_lineage import ReportLineage
+from catalog.sources.wording import first_few
 
 _GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _MAX_NOTICES = 20
@@ -98,8 +99,7 @@ class Reading:
             for problem in said.statement.problems if isinstance(said.statement, Lineage) else ():
                 subjects.setdefault(problem, []).append(getattr(said.subject, "name", ""))
         for problem, names in list(subjects.items())[:_MAX_NOTICES]:
-            more = f" and {len(names) - 1} more" if len(names) > 1 else ""
-            yield Notice(self.place, f"{names[0]}{more}: {problem}")
+            yield Notice(self.place, f"{first_few(names, 1)}: {problem}")
         if len(subjects) > _MAX_NOTICES:
             yield Notice(
                 self.place, f"{len(subjects) - _MAX_NOTICES} more gaps are listed in lineageProblems"

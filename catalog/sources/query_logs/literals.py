@@ -5,11 +5,11 @@ from functools import cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from catalog.sql.dialects import HIVE, MYSQL, POSTGRES, TSQL
+from catalog.sql.dialects import HIVE, MYSQL, TSQL
+from catalog.sql.lexer import NESTED_COMMENTS
 
 DOUBLE_QUOTED_STRINGS = MYSQL | HIVE | {"bigquery"}
 BACKSLASHES = DOUBLE_QUOTED_STRINGS | {"clickhouse", "redshift", "snowflake"}
-_NESTED_COMMENTS = POSTGRES | TSQL | {"clickhouse", "databricks", "duckdb", "spark"}
 _DEEPEST_COMMENT = 8
 _ANY_NUMBER = str.maketrans("123456789", "000000000")
 _first = itemgetter(0)
@@ -66,7 +66,7 @@ def _pattern(dialect: str, backslashes: bool) -> re.Pattern[str]:
         r'(?<=")' + _rest('"', backslashes and dialect in DOUBLE_QUOTED_STRINGS),
         r"(?<=`)" + _rest("`", False),
         r"(?<=-)-" + (r"(?!\S)" if dialect in MYSQL else "") + r"[^\n]*+",
-        r"(?<=/)\*" + _rest_of_comment(_DEEPEST_COMMENT if dialect in _NESTED_COMMENTS | {""} else 1),
+        r"(?<=/)\*" + _rest_of_comment(_DEEPEST_COMMENT if dialect in NESTED_COMMENTS | {""} else 1),
         r"(?<=(?<![\w$])\$)(\w*+)\$.*?\$\2\$" if has_dollars else "(?!)()",
     ]
     openers = ["(?<=['\"`])", r"(?<=/)\*"]

@@ -41,8 +41,7 @@ def trace(feed: Feed, name: DatasetName, sobject: SObject, find: Find) -> None:
         if field.calculated_formula:
             _trace_formula(feed, name, sobject, field, find)
         elif field.calculated:
-            feed.problems.append(f"{field.name} is calculated, but its formula or roll-up is not shown")
-            feed.hides_sources = True
+            feed.hide_sources(f"{field.name} is calculated, but its formula or roll-up is not shown")
 
 
 def hidden_fields(sobject: SObject, definitions: Iterable[Definition]) -> list[str]:
@@ -83,10 +82,7 @@ def _trace_formula(feed: Feed, name: DatasetName, sobject: SObject, field: Field
     for mention in dict.fromkeys(mentions(formula)):
         way = follow(mention.path, sobject, find)
         if way is None:
-            feed.problems.append(
-                f"{field.name} reads {mention.path}, which is not one field that can be seen"
-            )
-            feed.hides_sources = True
+            feed.hide_sources(f"{field.name} reads {mention.path}, which is not one field that can be seen")
             continue
         for step, reached in enumerate(way, 1):
             direct = step == len(way) and not mention.is_condition

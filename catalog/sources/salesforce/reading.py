@@ -78,8 +78,7 @@ def _object(visit: Visit, org: Org, sobject: SObject, hidden: list[str]) -> Iter
     for field in hidden:
         draft.about(name).add_column(field)
     if hidden:
-        feed.problems.append(f"the user cannot see the type or formula of {', '.join(hidden)}")
-        feed.hides_sources = True
+        feed.hide_sources(f"the user cannot see the type or formula of {', '.join(hidden)}")
     yield draft.harvest(place, visit.options)
     if feed.problems:
         yield Notice(place, "; ".join(dict.fromkeys(feed.problems)))

@@ -30,13 +30,18 @@ def earliest(visit: Visit) -> datetime:
     return datetime.now(UTC) - timedelta(days=int(days))
 
 
-def resumed(visit: Visit) -> datetime:
-    """From when this visit reads."""
-    first = earliest(visit)
+def left_off(visit: Visit) -> datetime | None:
+    """A little before where the last visit stopped."""
     with suppress(InvalidRecord):
         if visit.position:
             return parse_time(visit.position, "the position") - OVERLAP
-    return first
+    return None
+
+
+def resumed(visit: Visit) -> datetime:
+    """From when this visit reads."""
+    first = earliest(visit)
+    return left_off(visit) or first
 
 
 def message(text: str | None) -> str | None:

@@ -96,8 +96,7 @@ class _Statement:
         for target in names:
             feed = self.feeds[target]
             if any(each.object_name == _TRUNCATED for each in (*self._direct, *self._base)):
-                feed.problems.append(_CUT_SHORT)
-                feed.hides_sources = True
+                feed.hide_sources(_CUT_SHORT)
             if len(names) == 1:
                 self._write_table(target, drawn)
             elif is_one_query:
@@ -105,8 +104,7 @@ class _Statement:
                 feed.sources |= {name for name, _ in self.reads()} - drawn - names
             elif not feed.flows and self.reads():
                 # A cloned schema's tables are not each fed by all the others.
-                feed.problems.append(_UNATTRIBUTED)
-                feed.hides_sources = True
+                feed.hide_sources(_UNATTRIBUTED)
 
     def moved(self, ddl: _Ddl) -> dict[DatasetName, Lineage]:
         own = self._dataset(ddl) if holds_rows(ddl.object_domain) else None

@@ -13,6 +13,7 @@ from catalog.model.statements import Access
 from catalog.sources.databases.address import ScanError
 from catalog.sources.databases.contents import Name
 from catalog.sources.databases.selection import Selection
+from catalog.sources.quoting import in_quotes
 from catalog.sources.services.history import earliest, resumed
 from catalog.sources.services.visit import Visit
 from catalog.sources.snowflake.access import access_of
@@ -69,9 +70,7 @@ class _Account:
                 yield Rejection(f"{visit.label}: {database}", str(error))
         if is_whole:
             yield visit.sweep("tables", present)
-        yield from (
-            Notice(visit.label, f"--include {each} matches nothing") for each in self._selection.unmatched
-        )
+        yield from self._selection.warnings(visit.label)
         for view in ("OBJECT_DEPENDENCIES", "TAG_REFERENCES", "ACCESS_HISTORY"):
             visit.progress(f"Reading {visit.label}: {view}")
             try:
@@ -98,7 +97,7 @@ class _Account:
 
     def _read_database(self, database: str, present: list[str]) -> Iterator[Item]:
         visit, rows, objects = self._visit, self._session.rows, Objects(self._namespace)
-        views = f"{_identifier(database)}.INFORMATION_SCHEMA"
+        views = f"{in_quotes(database)}.INFORMATION_SCHEMA"
         for view in ("TABLES", "VIEWS"):
             for row in rows(f"SELECT * FROM {views}.{view}"):
                 objects.add(view, row)
@@ -127,7 +126,7 @@ class _Account:
                 table.problem = "its definition is hidden from the role that read it"
             try:
                 for row in (
-                    self._session.rows(f"SHOW {kind} IN DATABASE {_identifier(database)}") if wanted else ()
+                    self._session.rows(f"SHOW {kind} IN DATABASE {in_quotes(database)}") if wanted else ()
                 ):
                     if found := wanted.get((row.text("schema_name"), row.text("name"))):
                         found.definition = row.text("text")
@@ -186,10 +185,6 @@ class _Account:
         database, _, rest = dataset.name.partition(".")
         schema, _, name = rest.partition(".")
         return self._selects(database, schema, name)
-
-
-def _identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def _literal(text: str) -> str:

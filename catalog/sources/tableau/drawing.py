@@ -7,6 +7,7 @@ from catalog.model.statements import ColumnFlow, DatasetKind, Topic
 from catalog.sources.draft import Draft
 from catalog.sources.tableau.formulas import Use
 from catalog.sources.tableau.layers import Column, Field, Layer, Read
+from catalog.sources.wording import first_problems
 
 _PROBLEMS_SHOWN = 3
 
@@ -17,9 +18,7 @@ def draw(draft: Draft, layers: Iterable[Layer], place: str) -> Iterator[Notice]:
     for layer in layers:
         _describe(draft, layer)
         if problems := list(dict.fromkeys(_feed(draft, layer))):
-            more = len(problems) - _PROBLEMS_SHOWN
-            rest = f"; and {more} more" if more > 0 else ""
-            yield Notice(place, f"{layer.title}: {'; '.join(problems[:_PROBLEMS_SHOWN])}{rest}")
+            yield Notice(place, f"{layer.title}: {first_problems(problems, _PROBLEMS_SHOWN)}")
 
 
 def _describe(draft: Draft, layer: Layer) -> None:

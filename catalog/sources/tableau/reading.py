@@ -57,7 +57,7 @@ class _Reading:
                 yield Notice(visit.label, f"{len(unread):,} of the {group} were not read: {why}")
             if not self._is_partial:
                 yield visit.sweep(group, there)
-        yield from (Notice(visit.label, f"--include {each} matches nothing") for each in selection.unmatched)
+        yield from selection.warnings(visit.label)
 
     def _location(self, group: str, owned: metadata.Owned) -> Location | None:
         content = self._site.contents[group].get(owned.luid or "")
@@ -78,8 +78,7 @@ class _Reading:
         for layer, given in found.layers.items():
             self._describe(draft, layer, given, owned)
             if self._is_partial:
-                draft.feed(layer.name).problems.append("the server's last answer was partial")
-                draft.feed(layer.name).hides_sources = True
+                draft.feed(layer.name).hide_sources("the server's last answer was partial")
         yield draft.harvest(place, visit.options)
 
     def _describe(

@@ -6,10 +6,11 @@ from catalog.model.names import DatasetName
 from catalog.model.statements import DatasetKind
 from catalog.sources.tableau import formulas, metadata
 from catalog.sources.tableau.connections import Database, file_table, table_within
-from catalog.sources.tableau.datasources import NO_COLUMN, PARAMETERS
+from catalog.sources.tableau.datasources import NO_COLUMN
 from catalog.sources.tableau.formulas import Use
 from catalog.sources.tableau.layers import Column, Field, Layer, Names, Read
 from catalog.sources.tableau.metadata import Site, ids, present
+from catalog.sources.tableau.scope import PARAMETERS
 
 _NOT_LISTED = "that the server did not list, or that this user may not see"
 

@@ -5,18 +5,10 @@ from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
 from catalog.sources.tableau import formulas
-from catalog.sources.tableau.datasources import (
-    MEASURE_NAMES,
-    MEASURE_VALUES,
-    PARAMETERS,
-    Scope,
-    field_of,
-    filter_paths,
-    is_calculated,
-    is_generated,
-)
+from catalog.sources.tableau.datasources import field_of, filter_paths, is_calculated
 from catalog.sources.tableau.formulas import PART, Path, Use, path_of
 from catalog.sources.tableau.layers import Field, Layer, Read
+from catalog.sources.tableau.scope import MEASURE_NAMES, MEASURE_VALUES, PARAMETERS, Scope, is_generated
 
 _QUALIFIED = re.compile(rf"{PART}(?>\.{PART})++")
 _IN_TEXT = re.compile(rf"<({_QUALIFIED.pattern})>")

@@ -6,11 +6,12 @@ from xml.etree.ElementTree import Element
 from catalog.model.names import DatasetName
 from catalog.model.statements import DatasetKind
 from catalog.sources.options import Options
-from catalog.sources.tableau.datasources import PARAMETERS, DataSource, Scope
+from catalog.sources.tableau.datasources import DataSource
 from catalog.sources.tableau.formulas import Use
 from catalog.sources.tableau.layers import Layer, Names, Read
 from catalog.sources.tableau.publishing import NAMESPACE, location_of, published_source
 from catalog.sources.tableau.relations import Relations, Surroundings
+from catalog.sources.tableau.scope import PARAMETERS, Scope
 from catalog.sources.tableau.views import View
 
 

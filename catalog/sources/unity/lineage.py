@@ -46,8 +46,7 @@ class Tracer:
                     feed = draft.feed(target, next(iter(jobs)) if len(jobs) == 1 else None)
                     feed.flows.append(ColumnFlow(source, found.name, column))
         if problems:
-            draft.feed(target).problems += problems
-            draft.feed(target).hides_sources = True
+            draft.feed(target).hide_sources(*problems)
         return problems
 
     def _table(self, named: Named) -> DatasetName | None:

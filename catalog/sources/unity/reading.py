@@ -25,6 +25,7 @@ from catalog.sources.services.visit import Visit
 from catalog.sources.unity.lineage import Tracer
 from catalog.sources.unity.server import OUT_OF_REACH, Server
 from catalog.sources.unity.shapes import Table
+from catalog.sources.wording import first_few
 
 _BUILT_IN = ("system", "samples", "__databricks_internal")
 _NOISE = ("spark.", "view.", "delta.last")
@@ -79,9 +80,7 @@ class _Reading:
                     yield from self._table(table)
         yield from choice.warnings()
         for what, names in self._refused.items():
-            more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-            named = ", ".join(names[:_NAMED]) + more
-            yield Notice(self._visit.label, f"the server refused the {what} of {named}")
+            yield Notice(self._visit.label, f"the server refused the {what} of {first_few(names, _NAMED)}")
         if not listed:
             raise ScanError("the server listed no schema that this token may read")
         yield from self._server.sieve.rejections()

@@ -24,6 +24,7 @@ from catalog.model.statements import (
 )
 from catalog.sources.draft import Draft
 from catalog.sources.options import Options
+from catalog.sources.quoting import in_quotes
 from catalog.sources.stitching import is_staging
 from catalog.sql.lexer import lex
 from catalog.sql.words import after_brackets, comma_separated, find, key_at, text_of
@@ -90,9 +91,7 @@ class TableDraft:
             self._definitions[sql] = table.definition
             self.draft.query(table.name, sql)
         elif table.problem:
-            feed = self.draft.feed(dataset)
-            feed.problems.append(table.problem)
-            feed.hides_sources = True
+            self.draft.feed(dataset).hide_sources(table.problem)
             self._warn(table, table.problem)
         if table.sources:
             self.draft.feed(dataset).sources |= table.sources
@@ -156,7 +155,7 @@ class TableDraft:
         text = text_of(words).strip()
         if listed:
             quote = _DIALECT_QUOTES[self._dialect]
-            name = ".".join(quote + part.replace(quote, quote * 2) + quote for part in table.parts)
+            name = ".".join(in_quotes(part, quote) for part in table.parts)
             made = "TABLE" if table.kind is DatasetKind.TABLE else "VIEW"
             text = f"CREATE {made} {name}{listed} AS {text}"
         schema = table.parts[1] if self._dialect == "snowflake" else None

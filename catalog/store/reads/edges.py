@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import TypeVar
 
 from asyncpg import Record
 
+from catalog.model.times import TICK
 from catalog.store.reads.pages import Listing, Order
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import among, holds
-
-_INSTANT = timedelta(microseconds=1)
 
 
 @dataclass(slots=True)
@@ -28,7 +27,7 @@ class EdgeRecord:
     @property
     def moment(self) -> datetime:
         """When to read its claims: an edge that has ended is described as it last stood."""
-        return self.valid_to - _INSTANT if self.valid_to and self.valid_to <= self.at else self.at
+        return self.valid_to - TICK if self.valid_to and self.valid_to <= self.at else self.at
 
 
 @dataclass(slots=True)

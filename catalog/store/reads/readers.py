@@ -120,23 +120,6 @@ def _keys_of(column: ColumnRecord) -> _ColumnKeys:
     return _ColumnKeys(column.dataset_id, key, key.partition(".")[0])
 
 
-async def of_any_column(
-    snapshot: Snapshot, columns: Sequence[ColumnRecord], at: datetime, since: datetime | None = None
-) -> list[ReaderRecord]:
-    """Who read any of these columns of one dataset up to `at`, most recent first."""
-    if not columns:
-        return []
-    rows = await snapshot.fetch(
-        f"SELECT {_COLUMNS} FROM {_readers('$dataset', 'column_keys && $keys::text[]')} "
-        "ORDER BY r.last_read DESC, r.user_id DESC",
-        dataset=columns[0].dataset_id,
-        keys=[key for column in columns for key in _keys_of(column)[1:]],
-        at=at,
-        since=since or BEGINNING,
-    )
-    return [_reader(row, at) for row in rows]
-
-
 async def last_reads(snapshot: Snapshot, datasets: Sequence[DatasetRecord]) -> list[datetime | None]:
     rows = await snapshot.fetch(
         f"""
@@ -176,18 +159,5 @@ async def logged_datasets(
         namespaces=list({digest(dataset.namespace) for dataset in datasets}),
         at=at,
         since=since or BEGINNING,
-    )
-    return {row[0] for row in rows}
-
-
-async def namespaces_with_reads(snapshot: Snapshot, at: datetime) -> set[str]:
-    """Elsewhere, that a dataset has no readers says nothing. A merged dataset counts under each name."""
-    rows = await snapshot.fetch(
-        """
-        SELECT DISTINCT other.namespace
-        FROM (SELECT DISTINCT name_id FROM query_reads WHERE since <= $at) q
-        JOIN dataset_names n ON n.id = q.name_id JOIN dataset_names other ON other.dataset_id = n.dataset_id
-        """,
-        at=at,
     )
     return {row[0] for row in rows}

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from heapq import heappop, heappush
 
 from catalog.model.statements import LineageStatus
-from catalog.model.times import BEGINNING, PRESENT
+from catalog.model.times import BEGINNING, PRESENT, TICK
 from catalog.store.reads.columns import ColumnRecord, load_columns
 from catalog.store.reads.datasets import DatasetRecord, load_datasets
 from catalog.store.reads.jobs import JobRecord, load_jobs
@@ -19,7 +19,6 @@ from catalog.store.reads.traversal import Route
 # In place of a column's name.
 WHOLE = ""
 _UNTRACED = (LineageStatus.PARTIAL, LineageStatus.TABLE_LEVEL)
-_TICK = timedelta(microseconds=1)
 
 # For each node, when it ceased to matter. One that still does has PRESENT.
 _Until = dict[int, datetime]
@@ -39,7 +38,7 @@ async def watched(
 
     A source counts up to and including the moment that its edge ended, as what ended it may be the alert.
     """
-    since = max(since, BEGINNING + _TICK) - _TICK
+    since = max(since, BEGINNING + TICK) - TICK
     urns = {subject.urn}
     parts: dict[int, dict[str, datetime]] = defaultdict(dict)
     whole: _Until = {}

@@ -8,6 +8,7 @@ from functools import cache
 from catalog.sources.powerbi.m import steps
 from catalog.sources.powerbi.m.databases import CONNECTORS, Context
 from catalog.sources.powerbi.m.files import READERS
+from catalog.sources.powerbi.m.made_tables import from_list, from_rows, not_modelled
 from catalog.sources.powerbi.m.values import (
     HOLE,
     Builtin,
@@ -75,15 +76,15 @@ def _map(items: Value, function: Value) -> Value:
 
 
 _PLAIN: dict[str, Callable[..., Value]] = {
-    "#table": lambda header, rows: steps.from_rows(rows, header),
+    "#table": lambda header, rows: from_rows(rows, header),
     "Binary.Buffer": lambda value: value,
     "List.Buffer": lambda value: value,
     "List.Transform": _map,
     "Number.ToText": as_text,
     "Record.Field": lambda record, name: field_of(record, texts([name])[0]),
     "Table.Combine": steps.combine,
-    "Table.FromList": steps.from_list,
-    "Table.FromRows": steps.from_rows,
+    "Table.FromList": from_list,
+    "Table.FromRows": from_rows,
     "Text.Combine": _join,
     "Text.From": as_text,
     "Text.Lower": lambda text: as_text(text).lower(),
@@ -98,7 +99,7 @@ _PLAIN: dict[str, Callable[..., Value]] = {
 
 def _unless_table(value: Value) -> Value:
     """A table's new type renames its columns by position."""
-    return steps.not_modelled("Value.ReplaceType", [value]) if isinstance(value, Table) else value
+    return not_modelled("Value.ReplaceType", [value]) if isinstance(value, Table) else value
 
 
 @cache
@@ -123,7 +124,7 @@ def call(context: Context, name: str, arguments: list[Value]) -> Value:
     except Unsupported:
         pass
     if family == "Table":
-        return steps.not_modelled(name, arguments)
+        return not_modelled(name, arguments)
     is_total = _TOTALS.fullmatch(name) and not any(isinstance(each, list) for each in arguments)
     uses = _of_arguments(arguments).used_as("AGGREGATION" if is_total else "TRANSFORMATION")
     if _PURE.fullmatch(name):

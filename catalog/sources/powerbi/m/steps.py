@@ -3,26 +3,24 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from catalog.sources.powerbi.m.made_tables import not_modelled
 from catalog.sources.powerbi.m.syntax import without_texts
 from catalog.sources.powerbi.m.values import (
     Builtin,
     Function,
     Row,
     Table,
-    TypeOf,
     Unsupported,
     Value,
     apply,
     as_table,
     field_of,
-    opaque,
-    part_of,
     stacked,
     table_of,
     texts,
     uses_of,
 )
-from catalog.sources.powerbi.uses import NOTHING, Uses, together, untraced
+from catalog.sources.powerbi.uses import NOTHING, Uses
 
 _MAX_COLUMNS = 20_000
 
@@ -280,43 +278,6 @@ def combine(tables: Value, names: Value = None) -> Table:
         raise Unsupported
     whole = stacked([as_table(each) for each in tables])
     return whole if names is None else _select(whole, names)
-
-
-def from_rows(rows: Value, header: Value = None) -> Table:
-    names = header.fields if isinstance(header, TypeOf) else header
-    if isinstance(rows, list) and isinstance(names, list | tuple) and all(isinstance(r, list) for r in rows):
-        return Table(
-            {
-                name: uses_of([row[place : place + 1] for row in rows])
-                for place, name in enumerate(texts(list(names)))
-            }
-        )
-    made = opaque(uses_of(rows))
-    if made.rows == NOTHING and isinstance(names, list | tuple):
-        return Table(dict.fromkeys(texts(list(names)), NOTHING))
-    return made
-
-
-def from_list(items: Value, splitter: Value = None, names: Value = None, *_: Value) -> Table:
-    uses = part_of(uses_of([items, splitter]).used_as("TRANSFORMATION"))
-    if isinstance(names, TypeOf):
-        names = list(names.fields or ())
-    if isinstance(names, list):
-        return Table(dict.fromkeys(texts(names), uses), rows=uses.without_columns)
-    return Table(
-        {"Column1": uses}, lambda name: uses if name[6:].isdigit() else None, rows=uses.without_columns
-    )
-
-
-def not_modelled(name: str, arguments: list[Value]) -> Table:
-    given = together(each.rows if isinstance(each, Table) else uses_of(each) for each in arguments)
-    tables = [each for each in arguments if isinstance(each, Table)]
-    given |= uses_of([each for table in tables for each in table.columns.values()]).without_columns
-    if given.datasets:
-        given |= untraced(
-            f"the step {name} is not modelled in this form, so columns are not traced through it"
-        )
-    return opaque(given)
 
 
 def _for_each(names: str, step: Callable[..., Value]) -> dict[str, Callable[..., Value]]:
