@@ -29,6 +29,7 @@ _PATIENT = httpx2.Timeout(None, connect=10)
 _BOUNDED = httpx2.Timeout(240, connect=10)
 # The log may be written after Ctrl-C, or after the server stopped answering.
 _BRIEF = httpx2.Timeout(10)
+_IF_AWAY = "\nCheck that `catalog serve` runs there, or unset CATALOG_URL to open the database directly."
 
 
 class Connection(LineageClient):
@@ -62,7 +63,9 @@ class Connection(LineageClient):
     def rebuild(self) -> int:
         return int(self._post("/internal/v1/rebuild", b"{}", _PATIENT)["changed"])
 
-    def prune(self, before: datetime | None, runs_before: datetime | None, *, dry_run: bool) -> tuple[int, int]:
+    def prune(
+        self, before: datetime | None, runs_before: datetime | None, *, dry_run: bool
+    ) -> tuple[int, int]:
         """How many events, and how many runs."""
         body = msgspec.json.encode({"before": before, "runs_before": runs_before, "dry_run": dry_run})
         answer = self._post("/internal/v1/prune", body, _PATIENT)
@@ -110,4 +113,5 @@ def connect(app: "Starlette | None" = None, role: Role = Role.ADMIN) -> Iterator
                 yield connection
     except LineageClientError as error:
         codes = f" [{', '.join(dict.fromkeys(error.codes))}]" if error.codes else ""
-        raise CatalogError(f"{error}{codes}") from error
+        is_away = isinstance(error.__cause__, httpx2.ConnectError)
+        raise CatalogError(f"{error}{codes}{_IF_AWAY if is_away else ''}") from error

@@ -5,6 +5,7 @@ from itertools import chain
 
 from catalog.ingest.executions import take_in_executions
 from catalog.ingest.harvests import take_in_harvests, vanished_files, withdraw_unlisted
+from catalog.ingest.late_events import answer_late
 from catalog.ingest.pending import Write
 from catalog.ingest.refold import refold
 from catalog.ingest.runs import take_in_events
@@ -33,7 +34,7 @@ async def write_items(connection: Connection, items: Sequence[Item]) -> Receipt:
     await _take_in_records(write, sightings, [record for record in records if not record.executions])
     await take_in_executions(write, sightings, [record for record in records if record.executions])
     await take_in_harvests(write, sightings, harvests)
-    await sightings.save()
+    await answer_late(write, await sightings.save())
     notices = []
     for sweep in (item for item in items if isinstance(item, Sweep)):
         emptied, warnings = await vanished_files(write, sweep)

@@ -1,12 +1,16 @@
-"""Prune old raw events. The graph is derived from statements and runs, so it does not need them."""
+"""Prune old raw events and old runs. The graph needs neither those events nor runs that changed nothing."""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from catalog.ingest.edits.editor import Editor
+from catalog.ingest.old_runs import count_repeats, prune_runs
 from catalog.ingest.pipeline import Pipeline
+from catalog.model.times import RUNS_ALWAYS_KEPT, now
 from catalog.sources.openlineage.making import outline
 from catalog.store.database import Database
 from catalog.store.writes import retention
@@ -16,23 +20,68 @@ SCANNED_AT_ONCE = 2000
 DELETED_AT_ONCE = 50
 
 
-async def count_prunable(database: Database, before: datetime) -> int:
-    return sum([len(ids) async for ids in _prunable(database, before)])
+class Pruned(NamedTuple):
+    events: int
+    runs: int
 
 
-async def prune_events(database: Database, pipeline: Pipeline, before: datetime, actor: str) -> int:
-    """Returns how many went."""
+async def count_prunable(
+    database: Database, events_before: datetime | None, runs_before: datetime | None
+) -> Pruned:
+    return Pruned(
+        sum([len(ids) async for ids in _prunable(database, events_before)]) if events_before else 0,
+        await count_repeats(database, _at_the_latest(runs_before)) if runs_before else 0,
+    )
 
-    async def record(editor: Editor) -> None:
+
+async def prune(
+    database: Database,
+    pipeline: Pipeline,
+    events_before: datetime | None,
+    runs_before: datetime | None,
+    actor: str,
+) -> Pruned:
+    events = runs = 0
+    if events_before:
+        entry = _AuditEntry(pipeline, actor, "rawEvents", "arrived", events_before)
+        events = await _prune_events(database, events_before, entry)
+    if runs_before:
+        entry = _AuditEntry(pipeline, actor, "runs", "ended", _at_the_latest(runs_before))
+        runs = await prune_runs(database, entry.before, entry.write_once)
+    return Pruned(events, runs)
+
+
+def _at_the_latest(runs_before: datetime) -> datetime:
+    """The caller's clock may be ahead."""
+    return min(runs_before, now() - RUNS_ALWAYS_KEPT)
+
+
+@dataclass
+class _AuditEntry:
+    pipeline: Pipeline
+    actor: str
+    field: str
+    verb: str
+    before: datetime
+    is_written: bool = False
+
+    async def write_once(self) -> None:
+        """Before anything goes, so that a prune which is interrupted is in the audit log too."""
+        if not self.is_written:
+            await self.pipeline.edit(self.actor, "prune", self._log)
+            self.is_written = True
+
+    async def _log(self, editor: Editor) -> None:
         async with editor.input(0, None):
-            editor.log(None, "rawEvents", f"arrived before {before.isoformat(timespec='seconds')}", None)
+            editor.log(
+                None, self.field, f"{self.verb} before {self.before.isoformat(timespec='seconds')}", None
+            )
 
-    pruned, is_recorded = 0, False
+
+async def _prune_events(database: Database, before: datetime, entry: _AuditEntry) -> int:
+    pruned = 0
     async for ids in _prunable(database, before):
-        # First, so that a prune which is interrupted is in the audit log too.
-        if not is_recorded:
-            await pipeline.edit(actor, "prune", record)
-            is_recorded = True
+        await entry.write_once()
         async with database.read() as connection:
             bodies = await retention.bodies_of_runs(connection, ids)
         outlines = await asyncio.to_thread(_outlines, bodies)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import cast
 
+from catalog.ingest.late_events import reopen_pruned
 from catalog.ingest.pending import Write
 from catalog.ingest.sighting import Sightings
 from catalog.model.fold import rows
@@ -31,7 +32,8 @@ async def take_in_events(
     names = {RunName(event.job, update.run_id) for event, update in events}
     names.update(update.parent for _, update in events if update.parent)
     stored = await load_runs(write.connection, [name.id for name in names])
-    runs = {name: stored.get(name.id) or OpenRun(Run(name)) for name in names}
+    reopened = await reopen_pruned(write, sightings, events, stored)
+    runs = {name: stored.get(name.id) or reopened.get(name.id) or OpenRun(Run(name)) for name in names}
     had_failed = {run_id for run_id, opened in stored.items() if opened.run.state is RunState.FAILED}
     reports: dict[int, RunReport] = {}
     for event, update in events:

@@ -94,6 +94,10 @@ class Sightings:
     def add_to_scope(self, scope_id: int, statement: Statement, at: datetime, cause_id: int | None) -> None:
         self._rows.append(SightingRow.of(scope_id, at, self.keep(statement), True, cause_id=cause_id))
 
+    def add_rows(self, rows: Iterable[SightingRow]) -> None:
+        """Their scopes and statements are stored already."""
+        self._rows += rows
+
     def keep(self, statement: Statement) -> int:
         statement_id = digest(statement)
         self._statements[statement_id] = statement
@@ -106,7 +110,8 @@ class Sightings:
         """What these causes gave rise to before is removed, unless it is added again."""
         self._causes.update(cause_ids)
 
-    async def save(self) -> None:
+    async def save(self) -> list[SightingRow]:
+        """Returns those that are new."""
         write, connection = self._write, self._write.connection
         await self._register(await save_statements(connection, self._statements))
         scopes = await sightings.save_scopes(connection, self._scopes)
@@ -124,6 +129,13 @@ class Sightings:
                 write.rebuilt.add(scopes[row.scope_id].subject_id)
         for scope_id in await self._unsettled(changed, scopes):
             mark_stale(write.stale, scopes[scope_id])
+        return difference.added
+
+    async def unsettle(self, deleted: list[SightingRow]) -> None:
+        """Mark stale whatever may differ without these."""
+        scopes = await sightings.load_scopes(self._write.connection, {row.scope_id for row in deleted})
+        for scope_id in await self._unsettled(deleted, scopes):
+            mark_stale(self._write.stale, scopes[scope_id])
 
     async def _register(self, new_statements: Collection[Statement]) -> None:
         write, connection = self._write, self._write.connection

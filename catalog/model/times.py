@@ -10,6 +10,8 @@ PRESENT = datetime(9000, 1, 1, tzinfo=UTC)
 # The smallest step that Postgres stores.
 TICK = timedelta(microseconds=1)
 MAX_CLOCK_SKEW = timedelta(days=1)
+# Health and trust look back this far, so no younger run is pruned.
+RUNS_ALWAYS_KEPT = timedelta(days=30)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 

@@ -37,7 +37,10 @@ async def count_observations(
                     WHERE a.dataset_id = n.dataset_id AND a.at = r.at AND a.name = 'rows_written' LIMIT 1
                 ) IS NOT NULL
             )::int AS failed, r.at
-            FROM dataset_names n JOIN run_datasets r ON r.name_id = n.id AND r.is_output
+            FROM dataset_names n JOIN (
+                SELECT name_id, at, run_id, rows, failed FROM run_datasets WHERE is_output
+                UNION ALL SELECT name_id, at, run_id, rows, false FROM pruned_writes
+            ) r ON r.name_id = n.id
             WHERE n.dataset_id = ANY($1) AND r.at > $2 AND r.at <= $3 AND r.failed IS NOT NULL
             ORDER BY n.dataset_id, r.run_id, r.rows IS NULL)
             UNION ALL

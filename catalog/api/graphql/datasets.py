@@ -44,6 +44,7 @@ from catalog.store.reads import columns as column_reads
 from catalog.store.reads import datasets as dataset_reads
 from catalog.store.reads import edges, observations, refs
 from catalog.store.reads import jobs as job_reads
+from catalog.store.reads import pruned as pruned_reads
 from catalog.store.reads import readers as reader_reads
 from catalog.store.reads import runs as run_reads
 from catalog.store.reads import versions as version_reads
@@ -114,6 +115,9 @@ class Dataset(Node):
     )
     runs: Connection[lazy.Run] = paged(
         run_reads.that_wrote, "The runs that name it as an output, last to end first."
+    )
+    pruned_run_count: int = loaded(
+        pruned_reads.write_counts, "How many old runs that wrote it were pruned from `runs` and `versions`."
     )
     checks: Connection[Check] = paged(observations.checks, "Results of tests on it, newest first.")
     measurements: Connection[Measurement] = paged(

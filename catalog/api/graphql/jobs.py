@@ -24,7 +24,7 @@ from catalog.api.graphql.nodes import Node, edit_version
 from catalog.model.names import LabelKind
 from catalog.model.times import PRESENT
 from catalog.store.reads import code as code_reads
-from catalog.store.reads import datasets, jobs, refs
+from catalog.store.reads import datasets, jobs, pruned, refs
 from catalog.store.reads import runs as run_reads
 
 
@@ -53,6 +53,7 @@ class Job(Node):
     tag_assignments: list[TagAssignment] = assignments(LabelKind.TAG, "Who gave it each tag.")
     latest_run: lazy.Run | None = loaded(run_reads.latest, "The run that began last.")
     runs: Connection[lazy.Run] = paged(run_reads.of_job, "Its runs, newest first.")
+    pruned_run_count: int = loaded(pruned.run_counts, "How many old runs were pruned, and are not in `runs`.")
     edit_version: int = edit_version()
 
     @classmethod

@@ -47,6 +47,7 @@ class ProvenanceCaveatKind(Enum):
     KEPT_ROWS = described_value("KEPT_ROWS", Caveat.KEPT_ROWS.value)
     NO_INPUTS = described_value("NO_INPUTS", Caveat.NO_INPUTS.value)
     MISSING_INPUTS = described_value("MISSING_INPUTS", Caveat.MISSING_INPUTS.value)
+    PRUNED = described_value("PRUNED", Caveat.PRUNED.value)
 
 
 @strawberry.type(description="Something that is missing or in doubt.")

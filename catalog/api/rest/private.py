@@ -14,8 +14,8 @@ from catalog.api.bodies import MIB, json_body
 from catalog.api.replies import json_reply
 from catalog.api.rest.exports import export_reply
 from catalog.api.rest.intake import read_messages
-from catalog.ingest.reserved import refuse_reserved
 from catalog.ingest import retention
+from catalog.ingest.reserved import refuse_reserved
 from catalog.model.access import Role
 from catalog.model.errors import InvalidRecord
 from catalog.model.exports import Selection

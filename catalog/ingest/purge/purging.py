@@ -20,7 +20,7 @@ from catalog.model.personal import OWN_TAGS
 from catalog.model.statements import CURATOR
 from catalog.store.purge import said
 from catalog.store.purge.census import Removed, census, rehearsal
-from catalog.store.writes import names
+from catalog.store.writes import names, pruned_runs
 
 
 @dataclass
@@ -100,3 +100,4 @@ async def purging(editor: Editor, tracer: Tracer, outcome: Purged) -> AsyncItera
         # Only now does it show whether a tag that the catalog itself gave has lost its last column.
         await refold_and_tidy(Write(connection), Suspects(labels={tag.id for tag in OWN_TAGS}))
         await said.sweep(connection)
+        await pruned_runs.sweep(connection)

@@ -31,6 +31,7 @@ class Caveat(Enum):
     KEPT_ROWS = "The write did not replace it, so rows of this version may remain."
     NO_INPUTS = "Nothing says what it was made from."
     MISSING_INPUTS = "Its lineage was not fully traced, so inputs may be missing."
+    PRUNED = "The run that wrote it may be among the old runs that were pruned."
 
     @property
     def kind(self) -> str:

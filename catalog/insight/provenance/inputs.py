@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from catalog.insight.provenance.answer import Basis, Caveat, Input
-from catalog.store.reads import versions
+from catalog.store.reads import pruned, versions
 from catalog.store.reads.datasets import DatasetRecord, load_datasets
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.versions import LastWrite, Read, VersionRecord
@@ -33,6 +33,8 @@ class Inputs:
                 found[read] = self._as_view(read, last) or _inferred(
                     self.datasets[read.dataset_id], read, last
                 )
+        for read, written_at in (await pruned.last_writes(snapshot, reads, at)).items():
+            found[read] = _after_pruning(found[read], read, written_at)
         return found
 
     async def learn(self, dataset_ids: set[int]) -> None:
@@ -67,6 +69,18 @@ def _form(properties: dict[str, str]) -> str:
 def _stated(dataset: DatasetRecord, read: Read, writes: list[VersionRecord]) -> Input:
     version = writes[0] if writes else VersionRecord(dataset.at, dataset.id, read.label)
     return Input(dataset, Basis.STATED, version, [Caveat.SEVERAL_WRITES] if len(writes) > 1 else [])
+
+
+def _after_pruning(met: Input, read: Read, pruned_at: datetime) -> Input:
+    """The kept write before a pruned one is not the one that was read."""
+    version = met.version
+    if met.basis is Basis.VIEW or (version and version.written_at and version.written_at > pruned_at):
+        return met
+    if read.label is None:
+        return Input(met.dataset, Basis.UNKNOWN, None, [Caveat.PRUNED])
+    if version and version.run_id is not None:
+        version = VersionRecord(met.dataset.at, met.dataset.id, read.label)
+    return Input(met.dataset, Basis.STATED, version, [Caveat.PRUNED])
 
 
 def _inferred(dataset: DatasetRecord, read: Read, last: LastWrite) -> Input:

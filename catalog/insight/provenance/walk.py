@@ -7,7 +7,7 @@ from catalog.insight.provenance.answer import Basis, Caveat, Provenance, Step
 from catalog.insight.provenance.inputs import Inputs
 from catalog.model.names import JobName
 from catalog.sources.openlineage.runs import run_named
-from catalog.store.reads import additions, makings, versions
+from catalog.store.reads import additions, makings, pruned, versions
 from catalog.store.reads.datasets import DatasetRecord
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.versions import Read, Reading
@@ -52,9 +52,13 @@ async def _subject(
         return Provenance(dataset, met.version, met.caveats)
     spelled = run_id and run_named(JobName("", ""), run_id).run_id
     found = await versions.named(snapshot, dataset.id, label, spelled, at)
+    caveats = [Caveat.SEVERAL_WRITES] if len(found) > 1 else []
+    is_settled = found and run_id is not None
+    if not is_settled and await pruned.last_writes(snapshot, [Read(dataset.id, Reading(at, at), label)], at):
+        caveats.append(Caveat.PRUNED)
     if not found:
-        return Provenance(dataset, None, [Caveat.NO_SUCH_VERSION])
-    return Provenance(dataset, found[0], [Caveat.SEVERAL_WRITES] if len(found) > 1 else [])
+        return Provenance(dataset, None, caveats or [Caveat.NO_SUCH_VERSION])
+    return Provenance(dataset, found[0], caveats)
 
 
 async def _explain(snapshot: Snapshot, known: Inputs, steps: Sequence[Step]) -> None:
@@ -118,7 +122,7 @@ async def _add_kept(snapshot: Snapshot, known: Inputs, steps: Sequence[Step]) ->
     adding = list(compress(writes, keeps))
     found = await known.of([read for _, read in adding])
     for step, read in adding:
-        if (earlier := found[read]).basis is Basis.INFERRED:
+        if (earlier := found[read]).basis is Basis.INFERRED or Caveat.PRUNED in earlier.caveats:
             step.inputs.append(earlier._replace(caveats=[Caveat.KEPT_ROWS, *earlier.caveats]))
 
 

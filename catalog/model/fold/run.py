@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from catalog.model.fold import rows
 from catalog.model.ids import digest
 from catalog.model.names import DatasetName, RunName
-from catalog.model.records import DatasetUse, RunState, RunUpdate
+from catalog.model.records import RunState, RunUpdate
 from catalog.model.statements import RunInput, RunOutput, RunReport
 
 Value = TypeVar("Value")
@@ -119,7 +119,7 @@ class Run(Struct, omit_defaults=True):
         self.triggered_by = latest(self.triggered_by, update.triggered_by)
         self.error = latest(self.error, update.error)
         for said in update.uses:
-            use = self._use(said)
+            use = self.use_of(said.dataset.id, is_output=said.is_output)
             use.version = latest(use.version, said.version)
             use.rows = latest(use.rows, said.rows)
             use.bytes = latest(use.bytes, said.bytes)
@@ -130,9 +130,8 @@ class Run(Struct, omit_defaults=True):
         newest = {stamp[2]: stamp for stamp in sorted([*self.reports, (at, phase, report_id)])}
         self.reports = sorted(newest.values())
 
-    def _use(self, said: DatasetUse) -> Use:
-        key = f"{said.dataset.id}:{said.is_output:d}"
-        return self.uses.setdefault(key, Use(said.dataset.id, said.is_output))
+    def use_of(self, name_id: int, *, is_output: bool) -> Use:
+        return self.uses.setdefault(f"{name_id}:{is_output:d}", Use(name_id, is_output))
 
     def report(self, reports: Mapping[int, RunReport]) -> RunReport:
         return merge_reports(reports[report_id] for report_id in self.report_ids)

@@ -34,7 +34,7 @@ async def delete_sent_by(connection: Connection, origin: str) -> set[int]:
 async def delete_about(connection: Connection, name_ids: Collection[int]) -> set[int]:
     """What was observed of these datasets. Returns the runs that have nothing left to say of any other."""
     ids = list(name_ids)
-    for table in ("checks", "measurements", "commits"):
+    for table in ("checks", "measurements", "commits", "pruned_writes"):
         await connection.execute(f"DELETE FROM {table} WHERE name_id = ANY($1)", ids)
     await connection.execute(
         """

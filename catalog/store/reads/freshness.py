@@ -11,6 +11,7 @@ LAST_UPDATES = f"""SELECT n.dataset_id, max(greatest(
     (SELECT r.at FROM run_datasets r
      WHERE r.name_id = n.id AND r.is_output AND r.at <= $at AND NOT r.failed
      ORDER BY r.at DESC LIMIT 1),
+    (SELECT max(w.at) FROM pruned_writes w WHERE w.name_id = n.id AND w.at <= $at),
     (SELECT c.at FROM commits c WHERE c.name_id = n.id AND c.at <= $at AND c.changes_data
      ORDER BY c.at DESC LIMIT 1),
     (SELECT to_timestamp(least(m.value, extract(epoch FROM m.at)::float8)) FROM measurements m

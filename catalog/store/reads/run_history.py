@@ -33,6 +33,7 @@ async def last_observed(snapshot: Snapshot, dataset_id: int, at: datetime) -> da
             (SELECT max(at) FROM measurements WHERE name_id = n.id AND at <= $at),
             (SELECT max(at) FROM commits WHERE name_id = n.id AND at <= $at),
             (SELECT max(at) FROM checks WHERE name_id = n.id AND at <= $at),
+            (SELECT max(at) FROM pruned_writes WHERE name_id = n.id AND at <= $at),
             (SELECT max(at) FROM run_datasets WHERE name_id = n.id AND is_output AND at <= $at)
         )) FROM {_NAMES}""",
         ids=[dataset_id],
@@ -74,8 +75,11 @@ async def runs_of(
     snapshot: Snapshot, job_ids: Collection[int], since: datetime, at: datetime, most: int
 ) -> dict[int, list[RunOutcome]]:
     """The latest `most` runs of each job, oldest first."""
-    latest = """SELECT id, first_at, ended_at, state, error FROM runs
-        WHERE job_id = wanted.id AND state <> 'UNKNOWN' AND first_at <= $at {} ORDER BY first_at DESC"""
+    latest = """SELECT id, first_at, ended_at, state, error FROM (
+            SELECT id, job_id, first_at, ended_at, state, error FROM runs UNION ALL
+            SELECT id, job_id, first_at, ended_at, 'COMPLETED', NULL FROM pruned_runs
+            WHERE ended_at IS NOT NULL
+        ) ran WHERE job_id = wanted.id AND state <> 'UNKNOWN' AND first_at <= $at {} ORDER BY first_at DESC"""
     rows = await snapshot.fetch(
         f"""SELECT wanted.id, r.id, r.first_at, CASE WHEN r.ended_at <= $at THEN r.ended_at END,
             coalesce(r.state IN ('FAILED', 'ABORTED') AND r.ended_at <= $at, false), left(r.error, 2000),

@@ -17,7 +17,9 @@ NULL_RATIO = "null_ratio"
 # The numbers reported under the dataset name `n`. A failed run's rows are no measure of the data.
 REPORTED = f"""SELECT m.name, m.column_name, m.at, m.value FROM measurements m WHERE m.name_id = n.id
     UNION ALL SELECT '{ROWS_WRITTEN}', NULL, r.at, r.rows::float8 FROM run_datasets r
-    WHERE r.name_id = n.id AND r.is_output AND NOT r.failed AND r.rows IS NOT NULL"""
+    WHERE r.name_id = n.id AND r.is_output AND NOT r.failed AND r.rows IS NOT NULL
+    UNION ALL SELECT '{ROWS_WRITTEN}', NULL, w.at, w.rows::float8 FROM pruned_writes w
+    WHERE w.name_id = n.id AND w.rows IS NOT NULL"""
 # One row for each series, since a row for each point would cost far more to send.
 GROUPED = "n.dataset_id, p.name, p.column_name, array_agg(p.at), array_agg(p.value)"
 

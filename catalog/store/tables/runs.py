@@ -68,6 +68,33 @@ class RunDatasetRow(SQLModel, table=True):
     bytes: int | None = big()
 
 
+class PrunedRunRow(SQLModel, table=True):
+    """What is left of a run that only repeated its neighbours."""
+
+    __tablename__ = "pruned_runs"
+    __table_args__ = (Index(None, "job_id", "first_at"),)
+    id: int = key()
+    job_id: int = big()
+    # Its parent's id, else its own.
+    group_id: int = big()
+    first_at: datetime = time()
+    # Null for a parent that never sent an event.
+    ended_at: datetime | None = time()
+    # Shared with the kept runs that said the same.
+    likeness: int = big()
+
+
+class PrunedWriteRow(SQLModel, table=True):
+    """An output of a pruned run."""
+
+    __tablename__ = "pruned_writes"
+    name_id: int = key()
+    at: datetime = time(primary_key=True)
+    run_id: int = key()
+    version: str | None = text()
+    rows: int | None = big()
+
+
 class Observation(SQLModel):
     id: int = key()
     name_id: int = big()
