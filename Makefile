@@ -23,8 +23,9 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 	$(CHECK_SCHEMA)
 
-release-schema: .venv/.installed
+release-schema: .venv/.installed-dev
 	$(CHECK_SCHEMA) --release
+	$(BIN)/python -m tests.released.surface
 
 # The only target that needs Node.
 lint-web: node_modules/.installed
