@@ -13,7 +13,7 @@ import click
 import msgspec
 import platformdirs
 
-from benchmarks import answers, memory, reads, search, writes
+from benchmarks import answers, memory, peer_reads, reads, search, writes
 from benchmarks.lab import Lab, Options, note, on_database
 from benchmarks.results import HEADER, Row
 from catalog.store.embedded import embedded_postgres
@@ -23,7 +23,7 @@ MIN_SIZE = 500
 # Those that write come after those that read, and `memory` reports on all before it.
 _IN_ORDER: list[Callable[[Lab], Iterator[Row]]] = [
     *(reads.lookup, reads.page, reads.walk, reads.hub, reads.paths, reads.nodes),
-    *(answers.impact, answers.pii),
+    *(peer_reads.lineage, answers.impact, answers.pii),
     *(search.search, search.quality),
     *(writes.ingest, writes.repeats, writes.busy),
     *(memory.stream, memory.memory),
@@ -71,6 +71,12 @@ def _run(lab: Lab, name: str) -> dict[str, Any]:
     help="Keeps the loaded databases, and results.jsonl.",
 )
 @click.option("--sizes", default="10000,100000", callback=_sizes, help="Datasets in each warehouse.")
+@click.option(
+    "--most-ingested",
+    default=100_000,
+    type=click.IntRange(MIN_SIZE),
+    help="A larger warehouse is made of copies of one of this size.",
+)
 @click.option("--only", default=",".join(SECTIONS), callback=_sections, help="The sections to run.")
 @click.option("--seed", default=1, type=click.IntRange(0))
 @click.option("--seconds", default=5.0, type=click.FloatRange(0.1), help="For each comparison of reads.")
@@ -85,6 +91,8 @@ def _run(lab: Lab, name: str) -> dict[str, Any]:
 def main(only: list[str], **given: Any) -> None:
     """Measure the catalog, and print a Markdown table. Exits with 1 if a section could not be measured."""
     options, failed = Options(**given), False
+    if any(size % options.most_ingested for size in options.sizes if size > options.most_ingested):
+        raise click.UsageError("a size above --most-ingested must be a multiple of it")
     options.home.mkdir(parents=True, exist_ok=True)
     with embedded_postgres(options.home) as postgres, ExitStack() as cleanup:
         lab = Lab(options, postgres, cleanup)

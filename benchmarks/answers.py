@@ -39,7 +39,7 @@ class _Asked(NamedTuple):
 
 def _dropping(site: Site, table: Table, column: str | None = None) -> _Asked:
     ref = DatasetName(NAMESPACE, table.name).column_urn(column) if column else table.urn
-    below = site.warehouse.distances(table)
+    below = site.distances(table)
     answer = site.client.query(IMPACT, ref=ref)
     size, found = answer["datasets"]["totalCount"], answer["datasets"]["nodes"]
     check(
@@ -58,7 +58,7 @@ def _dropping(site: Site, table: Table, column: str | None = None) -> _Asked:
 
 def _reporting(site: Site) -> _Asked:
     places = site.client.query(REPORT)["places"]
-    tagged = sum("pii" in table.tags for table in site.warehouse.tables)
+    tagged = sum("pii" in table.tags for table in site.warehouse.tables) * site.times
     check(places["totalCount"] > tagged, f"the {tagged} tagged tables, and classified columns too")
     check(len(places["nodes"]) == PAGE, "a full page")
     for place in places["nodes"]:

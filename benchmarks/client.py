@@ -25,18 +25,25 @@ class Client:
         self.port = port
         self._connection = HTTPConnection("127.0.0.1", port, timeout=600)
         self._last_used = 0.0
+        self.headers: dict[str, str] = {}
         # Of the last request, from sending it to its last byte.
         self.seconds = 0.0
 
     def close(self) -> None:
         self._connection.close()
 
-    def post(self, path: str, body: bytes) -> Any:
+    def get(self, path: str) -> Any:
+        return self._ask("GET", path, None, self.headers)
+
+    def post(self, path: str, body: bytes, content_type: str = "application/json") -> Any:
+        return self._ask("POST", path, body, self.headers | {"Content-Type": content_type})
+
+    def _ask(self, method: str, path: str, body: bytes | None, headers: dict[str, str]) -> Any:
         if time.perf_counter() - self._last_used > _IDLE_SECONDS:
             self._connection.close()
             self._connection.connect()
         start = time.perf_counter()
-        self._connection.request("POST", path, body, {"Content-Type": "application/json"})
+        self._connection.request(method, path, body, headers)
         response = self._connection.getresponse()
         answer = response.read()
         self._last_used = time.perf_counter()

@@ -17,8 +17,10 @@ import msgspec
 
 from benchmarks import events
 from benchmarks.client import Client, check
+from benchmarks.copies import copied_name, multiply
 from benchmarks.processes import ROOT, Server, peak_megabytes, serving
-from benchmarks.warehouse import LAYERS, PlantedWarehouse, Table, Warehouse
+from benchmarks.warehouse import LAYERS, NAMESPACE, PlantedWarehouse, Table, Warehouse
+from catalog.model.names import DatasetName
 from catalog.store.database import Connection, connect
 from catalog.store.embedded import EmbeddedServer
 
@@ -38,6 +40,7 @@ class Options:
     stream_mb: int
     rentgen_python: Path | None
     reload: bool
+    most_ingested: int
 
 
 class Site(NamedTuple):
@@ -48,16 +51,25 @@ class Site(NamedTuple):
     pid: int
     # When its history ends.
     end: datetime
+    # How many times the database holds the warehouse.
+    times: int
 
     @property
     def label(self) -> str:
-        return f"{len(self.warehouse.tables):,} datasets"
+        return f"{len(self.warehouse.tables) * self.times:,} datasets"
+
+    def distances(self, start: Table, *, formerly: bool = False) -> dict[str, int]:
+        """The right answer to a downstream walk."""
+        found = self.warehouse.distances(start, formerly=formerly)
+        copies = range(self.times if start in self.warehouse.hubs else 1)
+        return {copied_name(name, copy): distance for copy in copies for name, distance in found.items()}
 
 
 class Loaded(NamedTuple):
     warehouse: PlantedWarehouse
     url: str
     end: datetime
+    times: int = 1
 
 
 class _Progress(msgspec.Struct):
@@ -91,6 +103,14 @@ def execute(url: str, sql: str) -> None:
     on_database(url, lambda connection: connection.execute(sql))
 
 
+def _finish(url: str, progress: _Progress, file: Path) -> None:
+    # Otherwise autovacuum would do this in the middle of a measurement.
+    execute(url, "VACUUM ANALYZE")
+    execute(url, "CHECKPOINT")
+    progress.is_loaded = True
+    file.write_bytes(msgspec.json.encode(progress))
+
+
 class Lab:
     def __init__(self, options: Options, postgres: EmbeddedServer, cleanup: ExitStack) -> None:
         self.options = options
@@ -101,7 +121,6 @@ class Lab:
         self._servers = cleanup.enter_context(ExitStack())
         self._loaded: dict[int, Loaded] = {}
         self._sites: dict[str, Site] = {}
-        self._fresh = count()
 
     @property
     def largest(self) -> Site:
@@ -122,10 +141,18 @@ class Lab:
     @cached_property
     def copy_url(self) -> str:
         size = max(self.options.sizes)
-        self.load(size)
+        loaded = self.load(size)
         # Postgres copies only a database that nobody is using.
         self.stop_servers()
+        if loaded.times > 1:
+            # Too large to hold twice, so it keeps what is written.
+            return loaded.url
         return self.scratch("copy", f"TEMPLATE {self._name(size)} STRATEGY FILE_COPY")
+
+    @cached_property
+    def _fresh(self) -> Iterator[int]:
+        """Numbers that no earlier run on this database has used."""
+        return count(on_database(self.copy_url, lambda each: each.fetchval("SELECT count(*) FROM jobs")))
 
     @contextmanager
     def baseline(self) -> Iterator[Client]:
@@ -160,7 +187,7 @@ class Lab:
             loaded = self.load(size)
             client, pid = self._servers.enter_context(self._serve(url, doing))
             client.settle()
-            self._sites[url] = Site(loaded.warehouse, client, pid, loaded.end)
+            self._sites[url] = Site(loaded.warehouse, client, pid, loaded.end, loaded.times)
         return self._sites[url]
 
     @contextmanager
@@ -172,12 +199,30 @@ class Lab:
     def load(self, size: int) -> Loaded:
         if size not in self._loaded:
             name = self._name(size)
-            warehouse, file = PlantedWarehouse(size, self.options.seed), self.options.home / f"{name}.json"
-            progress = self._progress(name, file)
-            if not progress.is_loaded:
-                self._send(warehouse, self.postgres.url(name), progress, file)
-            self._loaded[size] = Loaded(warehouse, self.postgres.url(name), progress.end)
+            file = self.options.home / f"{name}.json"
+            make = self._multiplied if size > self.options.most_ingested else self._ingested
+            self._loaded[size] = make(size, self._progress(name, file), file)
         return self._loaded[size]
+
+    def _ingested(self, size: int, progress: _Progress, file: Path) -> Loaded:
+        warehouse, url = PlantedWarehouse(size, self.options.seed), self.postgres.url(self._name(size))
+        if not progress.is_loaded:
+            self._send(warehouse, url, progress, file)
+        return Loaded(warehouse, url, progress.end)
+
+    def _multiplied(self, size: int, progress: _Progress, file: Path) -> Loaded:
+        part, name, admin = self.options.most_ingested, self._name(size), self.postgres.url("postgres")
+        original, times = self.load(part), size // part
+        if not progress.is_loaded or progress.end != original.end:
+            note(f"Multiplying {part:,} datasets by {times}")
+            start, progress.end = time.monotonic(), original.end
+            execute(admin, f"DROP DATABASE IF EXISTS {name}")
+            execute(admin, f"CREATE DATABASE {name} TEMPLATE {self._name(part)} STRATEGY FILE_COPY")
+            hubs = [DatasetName(NAMESPACE, hub.name) for hub in original.warehouse.hubs]
+            on_database(self.postgres.url(name), lambda connection: multiply(connection, times, hubs, note))
+            _finish(self.postgres.url(name), progress, file)
+            note(f"Made {size:,} datasets in {time.monotonic() - start:.0f} s")
+        return Loaded(original.warehouse, self.postgres.url(name), original.end, times)
 
     def _progress(self, database: str, file: Path) -> _Progress:
         generator = _digest(ROOT / "benchmarks" / name for name in _GENERATOR)
@@ -209,9 +254,5 @@ class Lab:
                     note(f"  {progress.batches * events.BATCH:,} events, {time.monotonic() - start:.0f} s")
             client.settle()
             check(client.query("{ datasets { totalCount } }")["totalCount"] == size, f"{size:,} datasets")
-        # Otherwise autovacuum would do this in the middle of a measurement.
-        execute(url, "VACUUM ANALYZE")
-        execute(url, "CHECKPOINT")
-        progress.is_loaded = True
-        file.write_bytes(msgspec.json.encode(progress))
+        _finish(url, progress, file)
         note(f"Loaded {size:,} datasets in {time.monotonic() - start:.0f} s")

@@ -40,7 +40,7 @@ def looking_up(site: Site, client: Client) -> Side:
 
 
 def walking(site: Site, start: Table, as_of: datetime | None = None) -> Side:
-    right = site.warehouse.distances(start, formerly=as_of is not None)
+    right = site.distances(start, formerly=as_of is not None)
     walk = site.client.query(_WALK, ref=start.urn, asOf=as_of)["downstream"]
     found = {edge["node"]["name"]: edge["distance"] for edge in walk["edges"]}
     check(walk["totalCount"] == len(right), f"{len(right)} nodes on the walk, not {walk['totalCount']}")
@@ -91,7 +91,7 @@ def walk(lab: Lab) -> Iterator[Row]:
 def hub(lab: Lab) -> Iterator[Row]:
     site = lab.largest
     start = site.warehouse.hubs[0]
-    size = len(site.warehouse.distances(start))
+    size = len(site.distances(start))
     with lab.baseline() as bare:
         check(bare.query(_CLOSURE_SIZE, ref=start.urn) == size, f"a bare closure of {size}")
         sides = [walking(site, start), lambda _: bare.timed(_CLOSURE_SIZE, ref=start.urn)]
@@ -109,8 +109,8 @@ def paths(lab: Lab) -> Iterator[Row]:
 def nodes(lab: Lab) -> Iterator[Row]:
     site = lab.largest
     found = site.client.query(_NODES)["nodes"]
-    check(len(found) == min(1000, len(site.warehouse.tables)), "a full page")
-    for node in found:
+    check(len(found) == min(1000, len(site.warehouse.tables) * site.times), "a full page")
+    for node in found[: len(site.warehouse.tables)]:
         table = site.warehouse.by_name[node["name"]]
         labels = [label["name"] for label in node["owners"] + node["tags"]]
         check(labels == [table.owner, *table.tags], f"the owner and tags of {table.name}")

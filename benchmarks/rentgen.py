@@ -1,23 +1,32 @@
 """Data.Rentgen, on a database of its own in the same Postgres."""
 
 import os
+import secrets
+import socket
 import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.client import check
+from benchmarks.client import Client, check
 from benchmarks.events import BATCH
 from benchmarks.lab import Lab, execute, on_database
 
-Feed = Callable[[list[bytes]], float]
+
+class Rentgen(NamedTuple):
+    # Stores new events, and returns the seconds taken.
+    feed: Callable[[list[bytes]], float]
+    url: str
+    environment: dict[str, str]
 
 
 @contextmanager
-def rentgen(lab: Lab, python: Path) -> Iterator[Feed]:
-    """Gives a function that stores new events and returns the seconds taken."""
-    url, file, day = lab.scratch("rentgen"), lab.options.home / "rentgen.jsonl", lab.writable.end.date()
+def rentgen(lab: Lab, python: Path) -> Iterator[Rentgen]:
+    """It starts empty."""
+    url, file = lab.scratch("rentgen"), lab.options.home / "rentgen.jsonl"
+    day = lab.load(max(lab.options.sizes)).end.date()
     # It insists on a password and a host. The socket in the query overrides the host, and asks no password.
     its_url = url.replace("postgresql:", "postgresql+asyncpg:").replace("@/", ":unused@localhost/")
     environment = os.environ | {"DATA_RENTGEN__DATABASE__URL": its_url}
@@ -47,4 +56,30 @@ def rentgen(lab: Lab, python: Path) -> Iterator[Feed]:
     with subprocess.Popen(
         command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as process:
-        yield feed
+        yield Rentgen(feed, url, environment)
+
+
+@contextmanager
+def rentgen_server(peer: Rentgen, python: Path) -> Iterator[Client]:
+    """Gives a client that has signed in. Its default provider takes any name and password."""
+    settings = {
+        "AUTH__ACCESS_TOKEN__SECRET_KEY": secrets.token_hex(32),
+        "AUTH__PERSONAL_TOKENS__ENABLED": "false",
+        "SERVER__STATIC_FILES__ENABLED": "false",
+        "LOGGING__SETUP": "false",
+    }
+    environment = peer.environment | {f"DATA_RENTGEN__{name}": value for name, value in settings.items()}
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        # Uvicorn takes a socket that it is handed for a Unix one, and would leave each reply to wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        port, descriptor = listener.getsockname()[1], listener.fileno()
+        command = [str(python), "-m", "data_rentgen.server", "--fd", str(descriptor), "--log-level", "error"]
+        process = subprocess.Popen(command, env=environment, pass_fds=[descriptor])
+    with process, closing(Client(port)) as client:
+        try:
+            form = "application/x-www-form-urlencoded"
+            token = client.post("/v1/auth/token", b"username=benchmark&password=unused", form)["access_token"]
+            client.headers["Authorization"] = f"Bearer {token}"
+            yield client
+        finally:
+            process.terminate()

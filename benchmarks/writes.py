@@ -88,9 +88,9 @@ def ingest(lab: Lab) -> Iterator[Row]:
     in_python, in_postgres = Rate(), Rate()
     asyncio.run(migrate(empty_url := lab.scratch("empty")))
     dumped: dict[str, bytes] = {}
-    with rentgen(lab, python) if python else nullcontext() as feed:
-        if feed:
-            feed(list(runs(lab.new_jobs(50), site.end)))
+    with rentgen(lab, python) if python else nullcontext() as other:
+        if other:
+            other.feed(list(runs(lab.new_jobs(50), site.end)))
         _seconds(site.client, batches(runs(lab.new_jobs(50), site.end)))
         for _ in range(ROUNDS):
             many, few = lab.new_jobs(lab.options.events), lab.new_jobs(lab.options.events // 5)
@@ -100,8 +100,8 @@ def ingest(lab: Lab) -> Iterator[Row]:
             dumped = dumped or rows.dump(lab.copy_url, since)
             copied.add(len(many), rows.copy_seconds(empty_url, dumped))
             single.add(len(few), _seconds(site.client, runs(few, site.end)))
-            if feed:
-                peer.add(len(many), feed(events))
+            if other:
+                peer.add(len(many), other.feed(events))
             _check_stored(site.client, many[-1])
             _check_stored(site.client, few[-1])
     work = "New events in batches"
