@@ -10,6 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from catalog.api.fairness.visits import hold_body
+
 MIB = 1024 * 1024
 DEFAULT_LIMIT = MIB
 # Starting a member copies the rest of the chunk, so a stream of tiny ones would take quadratic time.
@@ -63,6 +65,7 @@ class _Body:
         self.received += len(chunk)
         self._check(self.received, "is")
         if self.encoding == "identity":
+            hold_body(len(chunk))
             return message
         try:
             plain = self._unzip(chunk)
@@ -70,6 +73,7 @@ class _Body:
             raise HTTPException(400, "Content-Encoding says gzip, but the body is not valid gzip") from None
         if self.is_whole and not self.member.eof:
             raise HTTPException(400, "the gzip body is cut short")
+        hold_body(len(plain))
         return {**message, "body": plain}
 
     async def _in_time(self) -> Message:

@@ -56,6 +56,10 @@ async def _forbidden(_: Request, error: Forbidden) -> Response:
     return coded_reply(403, redact_text(str(error)), error.code)
 
 
+async def _throttled(_: Request, error: RateLimited) -> Response:
+    return throttled_reply(str(error), error)
+
+
 async def _unavailable(_: Request, error: DatabaseUnavailable) -> Response:
     return error_reply(503, str(error), {"Retry-After": str(RETRY_AFTER_SECONDS)})
 
@@ -72,6 +76,7 @@ ERROR_HANDLERS: dict[Any, Any] = {
     HTTPException: _refused,
     DatabaseUnavailable: _unavailable,
     Forbidden: _forbidden,
+    RateLimited: _throttled,
     CatalogError: _bad_input,
     ClientDisconnect: _disconnected,
     Exception: _unexpected,

@@ -1,6 +1,7 @@
 """Slow reads are made by locking a table, so that the tests decide who finishes, and no clock does."""
 
 import asyncio
+import gzip
 import json
 import threading
 from contextlib import ExitStack, closing, contextmanager
@@ -79,6 +80,24 @@ def test_a_greedy_caller_leaves_connections_for_the_rest(database_url, monkeypat
         assert [json.load(each.getresponse()) for each in sent] == [
             {"data": {"jobs": {"totalCount": 0}}}
         ] * 19
+
+
+def test_the_bodies_that_wait_for_the_writer_are_bounded(database_url, server_url, monkeypatch):
+    monkeypatch.setattr(visits, "MAX_BODY_BYTES", 3000)
+    monkeypatch.setattr(visits, "SMALL_BODY_BYTES", 1000)
+    large = {"source": "a", "target": "b", "transformation": "x" * 2900}
+    zipped = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+    with httpx2.Client(base_url=server_url, trust_env=False) as http, ExitStack() as stack:
+        with locked(database_url, "datasets"):
+            first = stack.enter_context(begin(server_url, "/api/lineage/events", large))
+            wait_until(lambda: blocked(database_url, "datasets"))
+            for path in "/api/v1/lineage", "/api/lineage/records", "/internal/v1/items", "/graphql":
+                assert code(http.post(path, json=large)) == (429, "RATE_LIMITED")
+            refusal = http.post("/graphql", content=gzip.compress(b" " * 2000), headers=zipped)
+            assert (refusal.status_code, refusal.headers["Retry-After"]) == (429, "5")
+            assert code(http.post("/graphql", json={"query": "{ __typename }" + " " * 900})) == (200, None)
+        assert first.getresponse().status == 200
+        assert http.post("/api/lineage/events", json=large).status_code == 200
 
 
 def test_a_free_connection_goes_to_whoever_holds_the_fewest():

@@ -10,6 +10,10 @@ from catalog.model.errors import CatalogError
 # A caller who has been quiet may send this many seconds' worth at once.
 BURST_SECONDS = 5
 MAX_WAITING = 200
+# Over all of a caller's unanswered requests. Writes wait with their bodies in memory.
+MAX_BODY_BYTES = 1024**3
+# A body of up to this size is let in regardless.
+SMALL_BODY_BYTES = 1024**2
 _ACCOUNTS_BEFORE_SWEEP = 1000
 
 
@@ -28,6 +32,7 @@ class Account:
         self.in_progress = 0
         # Of those, the ones that wait for a turn or a connection.
         self.waiting = 0
+        self.body_bytes = 0
         self.starting = asyncio.Lock()
 
 

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 
 from starlette.types import Receive
 
-from catalog.api.fairness.accounts import Account
+from catalog.api.fairness.accounts import MAX_BODY_BYTES, SMALL_BODY_BYTES, Account, RateLimited
 from catalog.api.fairness.shares import Shares
 from catalog.model.errors import LimitExceeded
 from catalog.store.database import READ_TIMEOUT_SECONDS
@@ -25,6 +25,7 @@ class Visit:
         self.was_abandoned = False
         self._account, self._shares, self._receive = account, shares, receive
         self._task = asyncio.current_task()
+        self._body_bytes = 0
 
     def __enter__(self) -> None:
         self._account.in_progress += 1
@@ -32,6 +33,7 @@ class Visit:
 
     def __exit__(self, *_: object) -> None:
         self._account.in_progress -= 1
+        self._account.body_bytes -= self._body_bytes
         _CURRENT.reset(self._outer[0])
         TURN.reset(self._outer[1])
 
@@ -101,6 +103,15 @@ async def turn_to_start() -> AsyncIterator[None]:
             yield
     else:
         yield
+
+
+def hold_body(size: int) -> None:
+    """Counts more of the request's body against its caller, until it is answered."""
+    if visit := _CURRENT.get():
+        visit._body_bytes += size
+        visit._account.body_bytes += size
+        if visit._account.body_bytes > MAX_BODY_BYTES and visit._body_bytes > SMALL_BODY_BYTES:
+            raise RateLimited(f"This caller's unanswered requests hold over {MAX_BODY_BYTES >> 20:,} MiB.", 5)
 
 
 def finish_even_if_left() -> None:
