@@ -92,6 +92,34 @@ def test_a_failure_is_shown_and_can_be_tried_again(page, demo):
     expect(page.get_by_role("heading", level=1)).to_contain_text("daily_sales")
 
 
+def test_a_busy_server_is_asked_again(page, demo):
+    page.goto(demo.at("nowhere"))
+    expect(menu(page)).to_be_visible()
+
+    def outcome(statuses, query, wait="0"):
+        """The code that comes of it, and how many refusals were not needed."""
+        left = list(statuses)
+
+        def answer(route):
+            if not (left and "__typename }" in route.request.post_data):
+                return route.continue_()
+            errors = [{"message": "Busy.", "extensions": {"code": "BUSY"}}]
+            return route.fulfill(status=left.pop(0), headers={"Retry-After": wait}, json={"errors": errors})
+
+        page.route("**/graphql", answer)
+        reply = page.evaluate(
+            "async (query) => (await import('./explorer/core/api.js')).post({ query })", query
+        )
+        page.unroute("**/graphql")
+        return "refused" if "errors" in reply else "answered", len(left)
+
+    assert outcome([503, 429, 429], "{ __typename }") == ("answered", 0)
+    assert outcome([429] * 9, "{ __typename }") == ("refused", 3)
+    assert outcome([503] * 9, "{ __typename }") == ("refused", 6)
+    assert outcome([429, 429], "{ __typename }", wait="3600") == ("refused", 1)
+    assert outcome([429, 503, 503], "mutation { __typename }") == ("refused", 1)
+
+
 def test_signing_in_and_out_keeps_the_address(page, site):
     wanted = [{"name": "ops", "role": "ADMIN"}, {"name": "analyst", "role": "READER"}]
     admin, reader = (each["secret"] for each in site.query(CREATE, input=wanted)["createTokens"])

@@ -2,6 +2,10 @@
 
 import { recall } from "./stored.js";
 
+/** @type {Record<number, number>} */
+const RETRIES = { 429: 5, 503: 2 };
+const LONGEST_WAIT_SECONDS = 10;
+
 export class ApiError extends Error {
   /**
    * @param {string} message
@@ -16,6 +20,32 @@ export class ApiError extends Error {
 }
 
 /**
+ * @param {number} seconds
+ * @param {AbortSignal} [signal]
+ */
+function pause(seconds, signal) {
+  return new Promise((resume) => {
+    setTimeout(resume, seconds * 1000);
+    signal?.addEventListener("abort", resume, { once: true });
+  });
+}
+
+/**
+ * Sends again while the server asks for that. A 429 ran nothing, but a 503 may have cut a mutation short.
+ * @param {RequestInit & { signal?: AbortSignal }} request
+ * @param {boolean} mayWrite
+ */
+async function fetchPatiently(request, mayWrite) {
+  for (let retries = 0; ; retries++) {
+    const reply = await fetch("graphql", request);
+    const seconds = Number(reply.headers.get("Retry-After") ?? NaN);
+    const allowed = reply.status === 503 && mayWrite ? 0 : (RETRIES[reply.status] ?? 0);
+    if (retries >= allowed || !(seconds >= 0 && seconds <= LONGEST_WAIT_SECONDS)) return reply;
+    await pause(seconds, request.signal);
+  }
+}
+
+/**
  * The server's whole reply, errors included.
  * @param {{ query: string, variables?: unknown, operationName?: string }} request
  * @param {AbortSignal} [signal]
@@ -26,7 +56,11 @@ export async function post(request, signal) {
   const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
   let reply;
   try {
-    reply = await fetch("graphql", { method: "POST", headers, body: JSON.stringify(request), signal });
+    const body = JSON.stringify(request);
+    reply = await fetchPatiently(
+      { method: "POST", headers, body, signal },
+      /\bmutation\b/.test(request.query),
+    );
     return await reply.json();
   } catch (error) {
     if (signal?.aborted) throw error;
