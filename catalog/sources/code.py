@@ -32,10 +32,13 @@ def code_said(
     file: Path,
     documents: Documents,
     until: datetime | None = None,
+    *,
+    is_outdated: bool = False,
 ) -> CodeSaid:
     """`text` may be older or newer than `file`: it gets a commit only if one holds that very text.
 
-    Versions from `until` on are left out.
+    Versions from `until` on are left out, and so are those that came after a text that `is_outdated`:
+    it would otherwise look as if someone had undone them.
     """
     present = Said(subject, speaker, Code(text), replaces=True)
     repository = documents.repository_of(file)
@@ -45,6 +48,10 @@ def code_said(
     versions = _in_order(repository.history.versions.get(path, []))
     contents = repository.contents(path, max(_MAX_EARLIER_BYTES, 4 * len(text))) if versions else {}
     texts = {blob: decoded(data) for blob, data in contents.items()}
+    if is_outdated:
+        same = {blob for blob, each in texts.items() if each.strip() == text.strip()}
+        ends = [end for end, (version, _) in enumerate(versions, start=1) if version.blob in same]
+        versions = versions[: ends[-1]] if ends else versions
     said = [
         replace(present, statement=Code(texts[version.blob], repository.commit_of(path, version)), at=at)
         for version, at in versions
@@ -53,7 +60,8 @@ def code_said(
     latest = versions[-1][0] if versions else None
     if latest and latest.blob and latest.blob in texts and texts[latest.blob].strip() == text.strip():
         present = replace(present, statement=Code(text, repository.commit_of(path, latest)))
-        said, committed_at = said[:-1], latest.at
+        # An outdated text may be back in use after a later one, so its commit does not date it.
+        said, committed_at = (said, None) if is_outdated else (said[:-1], latest.at)
     else:
         committed_at = None
     earlier = tuple(each for each in said if until is None or (each.at and each.at < until))

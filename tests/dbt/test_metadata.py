@@ -1,7 +1,9 @@
 import json
+import os
 
 import pytest
 
+from catalog.model.records import Notice
 from tests.dbt.projects import artifact, checks, columns, dataset, flows, ingest, runs, sources, status
 from tests.fold.inputs import day
 from tests.sources.gitting import Git, march, needs_git
@@ -205,3 +207,36 @@ def test_a_models_edges_lead_to_its_commit_and_its_versions(catalog, shop):
     ]["nodes"]
     assert [each["commit"]["sha"] for each in versions] == [third, second, first]
     assert "-select id, cents" in versions[1]["diff"]
+
+
+@needs_git
+def test_a_manifest_from_before_an_edit_is_warned_of_and_undoes_no_commit(catalog, shop):
+    def commits():
+        versions = dataset(catalog, "stg_orders", "codeVersions { nodes { commit { sha } } }")["codeVersions"]
+        return [each["commit"] and each["commit"]["sha"] for each in versions["nodes"]]
+
+    def warnings(path):
+        return [each.message for each in read(path).items if isinstance(each, Notice)]
+
+    git = Git(shop.save_files().parent)
+    first = git.commit("Stage orders", march(1))
+    put_aside = shop.save(shop.folder / "prod/manifest.json")
+    manifest = shop.save()
+    ingest(catalog, shop.folder / "target")
+    for path in (manifest, put_aside):
+        os.utime(path, (0, 0))
+    assert warnings(manifest) == []
+
+    shop.model("stg_orders", "select id from {{ source('orders') }}")
+    shop.save_files()
+    second = git.commit("Drop the amount", march(2))
+    [warning] = warnings(manifest)
+    assert "latest edits to stg_orders. Run `dbt docs generate`" in warning
+    assert warnings(put_aside) == []
+    assert ingest(catalog, manifest).changed == 0
+    assert commits() == [first]
+
+    ingest(catalog, shop.save())
+    assert (commits(), warnings(manifest)) == ([second, first], [])
+    ingest(catalog, put_aside)
+    assert commits() == [first, second, first]

@@ -56,8 +56,25 @@ class Codes:
         if file is None or self._documents is None:
             return CodeSaid(Said(job, speaker, Code(text), replaces=True))
         at = self._project.options.at
-        present, earlier, committed_at = code_said(job, speaker, text, file, self._documents, at)
+        present, earlier, committed_at = code_said(
+            job, speaker, text, file, self._documents, at, is_outdated=not self._is_as_on_disk(node)
+        )
         return CodeSaid(replace(present, at=None if at else committed_at), tuple(map(_stripped, earlier)))
+
+    def edited_since(self, manifest: Path) -> list[Node]:
+        """None unless it is the project's own manifest: one that was put aside is meant to be older."""
+        folder = self._folder
+        if not folder or manifest not in [each / "manifest.json" for each in folder.targets]:
+            return []
+        written_at = _modified(manifest)
+        return [
+            node
+            for node in self._project.own("model", "snapshot")
+            if (file := self._code_file(node))
+            and _modified(file) > written_at
+            and not self._is_as_on_disk(node)
+            and text_of(file)
+        ]
 
     def compiled(self, node: Node) -> str | None:
         text = node.compiled_code or self._run_code.get(node.unique_id) or self._left_on_disk(node)
