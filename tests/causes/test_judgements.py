@@ -27,6 +27,29 @@ def test_what_an_edit_does(old, new, columns, rows):
     assert effect_on("v", SQL, SQL.replace(old, new)) == Effect(frozenset(columns), rows)
 
 
+MODEL = """{{ config(materialized='incremental') }}
+select id, net * 2 as gross, note from {{ ref('orders') }} o join {{ source("crm", "people") }} p using (id)
+where paid {% if is_incremental() %} and at > (select max(at) from {{ this }}) {% endif %}"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "effect"),
+    [
+        ("net * 2", "net * 3", Effect(frozenset({"gross"}))),
+        ("note from", "note, p.city from", Effect(frozenset({"city"}))),
+        ("'orders'", "'refunds'", Effect(rows=True)),
+        ("at >", "at >=", Effect(rows=True)),
+        ("'incremental'", "'table'", None),
+        ("net * 2", "{{ doubled('net') }}", None),
+        ("paid {% if is_incremental() %} and", "{% if is_incremental() %} paid and", None),
+    ],
+)
+def test_what_an_edit_to_a_dbt_model_does(old, new, effect):
+    assert old in MODEL
+    found = effect_on("sales", MODEL, MODEL.replace(old, new))
+    assert (found if found.understood else None) == effect
+
+
 def test_python():
     assert effect_on("v", "df = read('a')\n", '"""Reads."""\n# why\ndf = read(\n  "a"\n)\n') == Effect()
     edited = effect_on("v", "import x\ndf['tax'] = 1", "import x\ndf['tax'] = 2")

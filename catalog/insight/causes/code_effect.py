@@ -17,6 +17,9 @@ from catalog.sql.splitter import split
 _LONGEST = 200_000
 _DATE = re.compile(r"\d{4}-?\d\d-?\d\d(?:[T ][\d:.+Z]*)?")
 _OTHER_COMMENT = re.compile(r"^\s*(?:#|//).*", re.MULTILINE)
+_DBT_TABLE = re.compile(r"""\{\{-?\s*+(this|(?:ref|source)\s*+\([\w\s,'"]++\))\s*+-?\}\}""")
+# Without their spaces.
+_HARMLESS_TEMPLATE = re.compile(r"\{\{-?config\(|\{%-?(?:ifis_incremental\(\)|endif)-?%\}")
 
 
 class Effect(NamedTuple):
@@ -50,9 +53,9 @@ def effect_on(table: str, before: str, after: str) -> Effect:
         return Effect(rows=True, understood=False)
     if _essence(before) == _essence(after):
         return Effect()
-    old, new = _outlines(before), _outlines(after)
+    old, new = map(_outlines, _with_dbt_tables_named(before, after))
     # What a template does cannot be seen in the parsed SQL.
-    if not old or not new or (old == new and _templates(before) != _templates(after)):
+    if not old or not new or (old == new and ("{%" in before or _templates(before) != _templates(after))):
         lines = {line.strip() for line in before.splitlines()} ^ {line.strip() for line in after.splitlines()}
         return Effect(frozenset(re.findall(r"\w+", " ".join(lines).lower())), True, understood=False)
     if table.lower() not in old.keys() | new.keys():
@@ -65,6 +68,17 @@ def effect_on(table: str, before: str, after: str) -> Effect:
     )
     is_filtered = any(columns & new[name].frame_uses for name in tables if name in new)
     return Effect(frozenset(columns), is_filtered or any(each.rows for each in effects))
+
+
+def _with_dbt_tables_named(before: str, after: str) -> tuple[str, str]:
+    """So that a model parses. Not if a change could then hide in a macro, or in an `else`."""
+    old, new = (
+        _DBT_TABLE.sub(lambda call: "_".join(["dbt", *re.findall(r"\w+", call[1])]), text)
+        for text in (before, after)
+    )
+    left = _templates(old)
+    is_plain = left == _templates(new) and all(map(_HARMLESS_TEMPLATE.match, left))
+    return (old, new) if is_plain else (before, after)
 
 
 def _templates(text: str) -> list[str]:
