@@ -1,6 +1,7 @@
 """The alias lines that would join names without a host to the tables that they mean."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from catalog.cli.connection import Connection
@@ -89,16 +90,38 @@ def _choices(group: Hostless) -> list[tuple[str | None, str, int]]:
     return [(each.namespace, each.same_as, each.matches) for each in group.hosts]
 
 
+def _is_lone(group: Hostless) -> bool:
+    """A name of one part, which no prefix can cover, and for which no host was found."""
+    return not group.hosts and not group.name.endswith("*")
+
+
+def _folded(groups: Sequence[Hostless]) -> tuple[list[Hostless], Counter[str]]:
+    """Of each namespace's lone names only the first is kept, and the others are counted."""
+    shown = []
+    alike: Counter[str] = Counter()
+    for group in groups:
+        if _is_lone(group) and group.namespace in alike:
+            alike[group.namespace] += 1
+            continue
+        shown.append(group)
+        if _is_lone(group):
+            alike[group.namespace] = 0
+    return shown, alike
+
+
 def as_lines(groups: Sequence[Hostless]) -> Iterator[str]:
     """Where several hosts fit, each is a comment: two of them together would join the hosts to each other."""
     if not groups:
         return
     yield "Some names have no host. To join them, check these lines and add them to an inventory:"
     yield "aliases:"
-    for group in groups[:_GROUPS_SHOWN]:
+    shown, alike = _folded(groups)
+    for group in shown[:_GROUPS_SHOWN]:
         held = counted(group.datasets, "datasets")
         if not group.hosts:
             yield f"  {_line(group, group.template)}  # {held}; fill in the capitals"
+            if _is_lone(group) and (more := alike[group.namespace]):
+                yield f"  # And {more:,} more like it in {group.namespace}, which --format json lists."
         elif len(group.hosts) == 1:
             [host] = group.hosts
             yield f"  {_line(group, host.same_as)}  # {held}; {host.matches:,} found there"
@@ -106,5 +129,5 @@ def as_lines(groups: Sequence[Hostless]) -> Iterator[str]:
             yield f"  # {held} may be in any of these places. Choose one:"
             for host in group.hosts[:_HOSTS_SHOWN]:
                 yield f"  # {_line(group, host.same_as)}  # {host.matches:,} found there"
-    if len(groups) > _GROUPS_SHOWN:
+    if len(shown) > _GROUPS_SHOWN:
         yield "  # There are more, which --format json lists."

@@ -64,6 +64,19 @@ def test_short_names_are_completed_and_rival_hosts_are_left_to_choose(command, t
     assert "aliases" not in declare(command, tmp_path / "g.json", "bigquery", "project.set.table")
 
 
+def test_of_the_lone_names_with_no_host_only_the_first_is_printed(command, tmp_path):
+    declare(command, tmp_path / "hosted.json", "mssql://sql", "erp.dbo.plants")
+    report = declare(command, tmp_path / "bare.json", "mssql", "bins", "items", "lots", "plants", "hr.staff")
+    lines = pasted(report).splitlines()[1:]
+    assert [line.split('"')[1] for line in lines if '"' in line] == [
+        "mssql:bins",
+        "mssql:hr.*",
+        "mssql:plants",
+    ]
+    assert lines[1] == "  # And 2 more like it in mssql, which --format json lists."
+    assert len(command.json("ingest", tmp_path / "bare.json")["aliases"]) == 5
+
+
 @needs_shared
 def test_a_dbt_project_with_no_profile(command, tmp_path):
     report = command("ingest", SAMPLES / "dbt/sandbox-postgres-v12").stdout
