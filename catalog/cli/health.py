@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from catalog.cli.connection import Connection, connect
+from catalog.cli.emptiness import tell_if_empty
 from catalog.cli.lineage import find_ref
 from catalog.cli.parameters import text_or_json, to_time
 from catalog.cli.settings import Setting
@@ -61,6 +62,8 @@ def health(ref: str | None, as_of: datetime | None, output: str) -> None:
         raise click.UsageError("--as-of needs a REF: only present health can be listed.")
     with connect() as connection:
         found = _troubled(connection) if ref is None else _one(connection, ref, as_of)
+        if ref is None:
+            tell_if_empty(connection)
     if output == "json":
         print_json(found)
     elif ref is None:

@@ -7,9 +7,11 @@ from typing import Any
 import click
 
 from catalog.cli.connection import Connection, connect
+from catalog.cli.emptiness import EMPTY, is_empty
 from catalog.cli.parameters import text_or_json, to_time
 from catalog.cli.terminal import print_json, say
 from catalog.cli.tree import draw
+from catalog.client import LineageClientError
 from catalog.model.errors import CatalogError
 
 Data = dict[str, Any]
@@ -29,6 +31,9 @@ query ($ref: String!, $asOf: DateTime, $depth: Int) {{
 _NEAREST = (
     "query ($ref: String!) { search(query: $ref, kinds: [DATASET, COLUMN], first: 5) { nodes { urn } } }"
 )
+_JOB = """query ($ref: String!, $asOf: DateTime) {
+  job(ref: $ref, asOf: $asOf) { inputs(first: 10) { nodes { urn } } outputs(first: 10) { nodes { urn } } }
+}"""
 _GAPS = {
     "PARTIAL": "only partly traced",
     "TABLE_LEVEL": "its columns are not traced",
@@ -77,10 +82,29 @@ def unknown_ref(connection: Connection, ref: str, as_of: datetime | None) -> Cat
     words = ref.split(":", 3)[-1][-200:] if ref.startswith("urn:") else ref[-200:]
     nearest = connection.query(_NEAREST, {"ref": words})["search"]["nodes"] if words.strip() else []
     when = f" as of {as_of.isoformat()}" if as_of else ""
-    names = "".join(f"\n  {hit['urn']}" for hit in nearest)
-    return CatalogError(
-        f"No dataset or column is named {ref!r}{when}.{names and ' The nearest names:'}{names}"
-    )
+    message = f"No dataset or column is named {ref!r}{when}."
+    if nearest:
+        return CatalogError(f"{message} The nearest names:{_listed(nearest)}")
+    if job := _job(connection, ref, as_of):
+        written = job["outputs"]["nodes"]
+        what = f"writes:{_listed(written)}" if written else f"reads:{_listed(job['inputs']['nodes'])}"
+        return CatalogError(f"{message} It is a job, which {what}")
+    return CatalogError(f"{message} {EMPTY}" if is_empty(connection) else message)
+
+
+def _listed(nodes: list[Data]) -> str:
+    return "".join(f"\n  {node['urn']}" for node in nodes)
+
+
+def _job(connection: Connection, ref: str, as_of: datetime | None) -> Data | None:
+    """The one job of that name, if it touches any dataset."""
+    try:
+        job: Data | None = connection.query(_JOB, {"ref": ref, "asOf": as_of})["job"]
+    except LineageClientError as error:
+        if "AMBIGUOUS_REF" not in error.codes:
+            raise
+        return None
+    return job if job and (job["outputs"]["nodes"] or job["inputs"]["nodes"]) else None
 
 
 def gap_message(gap: Data) -> str:

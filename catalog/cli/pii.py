@@ -7,6 +7,7 @@ import click
 from catalog.cli import erasure, personal_data
 from catalog.cli.connection import Connection, connect
 from catalog.cli.documents import print_document
+from catalog.cli.emptiness import tell_if_empty
 from catalog.cli.lineage import unknown_ref
 from catalog.cli.parameters import since_time, to_name, to_names, to_time
 from catalog.cli.terminal import print_json
@@ -93,6 +94,7 @@ def pii(
                 {"asOf": as_of, "since": since, "filter": filter_, "ref": ref},
             )
         [answer] = Pager(connection).everything(query, variables).values()
+        tell_if_empty(connection)
     if erase:
         document = erasure.document(answer, as_of or made)
     else:

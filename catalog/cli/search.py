@@ -3,6 +3,7 @@
 import click
 
 from catalog.cli.connection import connect
+from catalog.cli.emptiness import tell_if_empty
 from catalog.cli.parameters import text_or_json
 from catalog.cli.terminal import print_json, print_table, tell
 
@@ -31,6 +32,8 @@ def search(words: tuple[str, ...], kinds: tuple[str, ...], limit: int, output: s
     variables = {"text": " ".join(words), "kinds": [kind.upper() for kind in kinds] or None, "first": limit}
     with connect() as connection:
         found = connection.query(SEARCH, variables)["search"]
+        if not found["nodes"]:
+            tell_if_empty(connection)
     hits = found["nodes"]
     is_cut = found["totalCount"] > len(hits) or found["truncated"]
     if output == "json":

@@ -13,6 +13,7 @@ from catalog.model.times import now
 
 _CREATE = "mutation ($token: TokenInput!) { createTokens(input: [$token]) { secret } }"
 _REVOKE = "mutation ($token: RevokeTokenInput!) { revokeTokens(input: [$token]) { changed } }"
+_COUNT = "{ tokens { totalCount } }"
 _LIST = """
 query ($after: String) {
   tokens(after: $after) {
@@ -57,9 +58,15 @@ def create(name: str, role: str, expires: datetime | None, reason: str | None) -
     """
     given = {"name": name, "role": role.upper(), "expiresAt": expires, "reason": reason}
     with connect() as connection:
+        is_first = not connection.query(_COUNT)["tokens"]["totalCount"]
         (made,) = connection.query(_CREATE, {"token": given})["createTokens"]
     say(made["secret"])
     tell(f"Made the {role} token {name}. Keep it now: it cannot be shown again.")
+    if is_first:
+        tell(
+            "The server and its explorer now ask every caller for a token. "
+            "Commands on its machine need none while CATALOG_URL is unset."
+        )
 
 
 @token.command("list")

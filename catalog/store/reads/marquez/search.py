@@ -13,7 +13,9 @@ from catalog.store.reads.marquez.listings import (
     spellings,
 )
 from catalog.store.reads.snapshot import Snapshot
-from catalog.store.tables.said import BACKWARDS
+
+# As it is indexed. Importing it from the tables would load SQLAlchemy at every start.
+BACKWARDS = "(tail || lower(substr(reverse(name), 256)))"
 
 
 class Wanted(NamedTuple):
