@@ -21,6 +21,7 @@ from catalog.sources.extras import needs_extra
 _PASSING = (None, 408, 429, 502, 503, 504)
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 10
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @click.command()
@@ -100,15 +101,16 @@ def _properties() -> dict[str, str | int | float | bool]:
 
 @contextmanager
 def _stop_signals() -> Iterator[Event]:
-    """The first signal lets the batch in hand finish. A second one does not wait."""
+    """The first signal lets the batch in hand finish. A second one kills the process."""
     stop = Event()
 
     def on_signal(*_: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
         stop.set()
+        # An exception would still wait for a database that hangs, or for librdkafka to return.
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
 
-    before = {number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
+    before = {number: signal.signal(number, on_signal) for number in _STOP_SIGNALS}
     try:
         yield stop
     finally:

@@ -18,6 +18,7 @@ from tests.cli.running import PROGRAM, Command, environment
 from tests.fold.inputs import edges
 from tests.openlineage_events import DB, run_event
 from tests.postgres import run_sql, wait_until
+from tests.scaling.servers import running_postgres
 
 TOPIC = "openlineage"
 # The mock makes a rebalance last almost as long as a session.
@@ -144,6 +145,16 @@ def test_a_batch_that_was_not_stored_comes_again(
     with consuming(CATALOG_URL=server_url):
         wait_until(lambda: cluster.committed() == 1)
     assert edges(catalog) == {"a>b"}
+
+
+@pytest.mark.slow
+def test_a_second_signal_does_not_wait_for_a_postgres_that_hangs(cluster, consuming):
+    with running_postgres() as server, consuming(CATALOG_DATABASE_URL=server.url()) as (process, _):
+        cluster.send_edge("a", "b")
+        wait_until(lambda: cluster.committed() == 1)
+        with server.frozen():
+            wait_until(lambda: process.terminate() or process.poll() is not None)
+    assert process.returncode == -signal.SIGTERM
 
 
 @pytest.mark.slow
