@@ -178,7 +178,7 @@ def test_with_the_database_away_the_answer_is_503(catalog, tmp_path):
     async def serve_without_database():
         stack = AsyncExitStack()
         database = await stack.enter_async_context(Database.open(f"postgresql:///none?host={tmp_path}"))
-        catalog.app.state.database = database
+        catalog.app.state.database = catalog.app.state.spare_database = database
         catalog.app.state.pipeline = await stack.enter_async_context(Pipeline.open(database))
         return stack
 

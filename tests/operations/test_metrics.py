@@ -1,13 +1,17 @@
 import asyncio
+import json
 import os
 import re
 import signal
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+import httpx2
 import pytest
 
 from catalog.alerts.webhooks.retries import WAITS
+from catalog.cli.connection import Connection
+from catalog.model.messages import Message
 from catalog.store.database import READ_CONNECTIONS
 from tests.access.calling import bearer, one_token_for_each_role
 from tests.openlineage_events import run_event
@@ -30,6 +34,14 @@ def test_requests_events_and_errors_are_counted(catalog):
     assert value("graphql_errors_total", code="GRAPHQL_VALIDATION_FAILED") == 1
     assert value("graphql_errors_total", code="INTERNAL") == 0
     assert (value("workers"), value("http_requests_open"), value("database_up")) == (1, 1, 1)
+
+
+def test_events_from_kafka_are_counted(server_url):
+    event = json.dumps(run_event(["a"], ["b"])).encode()
+    with Connection(server_url) as connection, httpx2.Client(base_url=server_url, trust_env=False) as http:
+        connection.deliver([Message("one", event), Message("two", b"{"), Message("three", event)])
+        value = Scrape(http)
+    assert (value("events_total", outcome="accepted"), value("events_total", outcome="refused")) == (2, 1)
 
 
 def test_only_readers_may_scrape_and_no_caller_adds_a_series(catalog):
@@ -62,6 +74,8 @@ def test_the_backlog_and_a_full_pool_are_seen(catalog, database_url):
             "SELECT 'tags', n, now(), now(), 0, now() - n * interval '1 hour' FROM generate_series(1, 3) n",
         )
         value = Scrape(catalog.http)
+        # A busy server that called itself unready would pass its load to the others.
+        assert catalog.http.get("/health").status_code == 200
     finally:
         catalog.call(stack.aclose)
     assert value("pool_connections_in_use") == value("pool_connections_limit") == READ_CONNECTIONS

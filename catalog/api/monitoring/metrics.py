@@ -38,7 +38,7 @@ class Metrics:
         # Finding a series takes longer than adding to it.
         self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
         self._errors = self._counter("graphql_errors", "GraphQL answers with an error of this code.", "code")
-        self._events = self._counter("events", "Events posted to the event routes.", "outcome")
+        self._events = self._counter("events", "Events that were posted, or passed on from Kafka.", "outcome")
         self._attempts = self._counter("webhook_attempts", "Attempts to post to a webhook.", "outcome")
         self._workers = self._gauge("workers", "Server processes.")
         self._open = self._gauge("http_requests_open", "Requests being answered, streams included.")

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 async def health(request: Request) -> Response:
     try:
         # Opening a snapshot is a round trip to Postgres.
-        async with asyncio.timeout(TIMEOUT_SECONDS), request.app.state.database.read():
+        async with asyncio.timeout(TIMEOUT_SECONDS), request.app.state.spare_database.read():
             pass
     except (TimeoutError, DatabaseUnavailable) as error:
         log.warning(
