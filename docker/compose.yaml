@@ -8,6 +8,9 @@ services:
     build:
       context: ..
       dockerfile: docker/Dockerfile
+      args:
+        # Kept in .env, they outlast the next build.
+        EXTRAS: ${EXTRAS:-oidc}
     environment:
       CATALOG_DATABASE_URL: postgresql://catalog@postgres:5432/catalog
       # Outside the URL, a password needs no escaping.
