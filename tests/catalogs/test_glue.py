@@ -149,6 +149,13 @@ class Scripted:
             return harvest(f"http://{server.host}", *arguments, **options)
 
 
+@pytest.mark.parametrize("reply", [[{}], {"DatabaseList": 1}])
+def test_a_reply_of_another_shape_is_refused(reply):
+    with stand_in(lambda _: reply) as server:
+        [refusal] = harvest(f"http://{server.host}").refused
+    assert "get_databases does not have the documented shape" in refusal
+
+
 def test_links_are_other_names_of_their_targets(catalog):
     link = {"Name": "my_orders", "TargetTable": {"DatabaseName": "sales", "Name": "orders"}}
     glue = Scripted(sales=[ORDERS], mine=[link], shared=[table("rates", location="s3://theirs/rates")])

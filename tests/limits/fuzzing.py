@@ -40,19 +40,23 @@ def no_hang():
         signal.signal(signal.SIGVTALRM, before)
 
 
+def sent_and_cleaned(found):
+    for item in msgspec.json.decode(msgspec.json.encode(found.items), type=list[Item]):
+        with suppress(InvalidRecord):
+            if isinstance(item, Record):
+                _CLEANER.record(without_nuls(item))
+            elif isinstance(item, Harvest):
+                _CLEANER.harvest(without_nuls(item))
+    return found
+
+
 def read_files(files):
     """All that `catalog ingest` does before the database: read, send, and clean."""
     with tempfile.TemporaryDirectory() as folder, no_hang():
         for name, content in files.items():
             write(Path(folder, name), content)
         found = read(Path(folder), where=Place("postgres://db:5432", "shop"))
-        for item in msgspec.json.decode(msgspec.json.encode(found.items), type=list[Item]):
-            with suppress(InvalidRecord):
-                if isinstance(item, Record):
-                    _CLEANER.record(without_nuls(item))
-                elif isinstance(item, Harvest):
-                    _CLEANER.harvest(without_nuls(item))
-        return found
+        return sent_and_cleaned(found)
 
 
 def files_round(random, choices):

@@ -1,15 +1,21 @@
 """Sound inputs for the fuzz tests. A specimen is the files of one folder, by their names."""
 
+import gzip
+import io
 import json
 import tempfile
 from functools import cache
 from pathlib import Path
 
+import fastavro
+
 import catalog.demo
 from tests.catalogs import openmetadata_server
 from tests.catalogs.test_atlas import estate
 from tests.expectations.test_results import outcome, validation
-from tests.lake.tables import delta_commit, parquet
+from tests.lake import test_hudi as hudi
+from tests.lake import test_iceberg as iceberg
+from tests.lake.tables import delta_commit, milliseconds, parquet
 from tests.lookml.shop import FILES as LOOKML
 from tests.powerbi.making import database, pg, table
 from tests.query_logs.logs import in_turn
@@ -55,6 +61,52 @@ def _lake():
         return [_folder(root / "parquet"), _folder(root / "delta")]
 
 
+def _iceberg():
+    nested = {"type": "struct", "fields": [{"name": "zip", "type": "decimal(9, 2)", "doc": "Where"}]}
+    places = {"type": "map", "key": "string", "value": {"type": "list", "element": nested}}
+    wider = iceberg.schema(1, "id") | {"fields": [{"name": "places", "type": places}]}
+    content = iceberg.metadata(
+        9,
+        table_uuid="a",
+        schemas=[iceberg.schema(0, "id"), wider],
+        current_schema_id=1,
+        partition_specs=[{"spec-id": 0, "fields": [{"name": "id", "transform": "identity"}]}],
+        properties={"comment": "Orders"},
+        current_snapshot_id=1,
+        snapshots=[
+            iceberg.snapshot(1, None, "append", added_records=2, total_records=2),
+            iceberg.snapshot(2, 1, "delete", total_records=2, total_position_deletes=1),
+        ],
+        snapshot_log=[{"snapshot-id": n, "timestamp-ms": milliseconds(n)} for n in (1, 2)],
+    ).encode()
+    return [
+        {"t/metadata/v1.metadata.json": content},
+        {"t/metadata/00001-a.metadata.json": content, "t/metadata/00001-b.metadata.json": content},
+        {"t/metadata/v2.gz.metadata.json": gzip.compress(content, mtime=0)},
+    ]
+
+
+def _hudi():
+    commit = {
+        "partitionToWriteStats": {"": [{"numInserts": 2, "numUpdateWrites": 1}]},
+        "extraMetadata": {"schema": hudi.SCHEMA},
+        "operationType": "UPSERT",
+    }
+    fields = [
+        {"name": "extraMetadata", "type": {"type": "map", "values": "string"}},
+        {"name": "operationType", "type": ["null", "string"]},
+    ]
+    avro = io.BytesIO()
+    fastavro.writer(avro, {"type": "record", "name": "c", "fields": fields}, [commit], sync_marker=b"s" * 16)
+    settings = f"{hudi.SIX_HOURS_BEHIND}hoodie.table.partition.fields=day\n"
+    settings += f"hoodie.table.create.schema={hudi.SCHEMA}\n"
+    return [
+        _made("t/.hoodie/hoodie.properties", settings) | _made("t/.hoodie/20260109180100000.commit", commit),
+        _made("t/.hoodie/hoodie.properties", f"{settings}hoodie.timeline.layout.version=2\n")
+        | {"t/.hoodie/timeline/20260110000100000_20260110000200000.commit": avro.getvalue()},
+    ]
+
+
 def model(power_query=POWER_QUERY, dax=DAX):
     return _made("M.bim", database(table("T", power_query, "Id,Email,Net", {"Share": dax})))
 
@@ -90,6 +142,8 @@ def own():
         "atlas": [_made("atlas.json", {"entities": estate()})],
         "great expectations": [_made("result.json", checks)],
         "lake": _lake(),
+        "iceberg": _iceberg(),
+        "hudi": _hudi(),
         "openmetadata": [
             {
                 f"{name}.json": json.dumps({"data": rows}).encode()

@@ -74,6 +74,9 @@ class Account:
             raise (OutOfReach if is_out_of_reach else ScanError)(str(error)) from None
         except (self._errors.BotoCoreError, ValueError) as error:
             raise ScanError(str(error)) from None
+        except (AttributeError, TypeError, OverflowError):
+            # botocore takes a reply's shape on trust.
+            raise ScanError(f"the reply to {operation} does not have the documented shape") from None
 
     def _client(self, service: str) -> Any:
         session = self._boto3.Session(region_name=self.region, **aws.credentials(self._visit))

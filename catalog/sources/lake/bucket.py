@@ -70,9 +70,8 @@ class Bucket:
             return self._listed[path]
         folder = Folder([], [])
         for page in self._pages(path, Delimiter="/"):
-            folder.files.extend(_files(page))
-            below = (each["Prefix"][:-1] for each in page.get("CommonPrefixes", ()))
-            folder.folders.extend(each for each in below if each and not each.endswith("/"))
+            folder.files.extend(page.files)
+            folder.folders.extend(page.folders)
         return folder
 
     def will_list_all(self, path: str) -> None:
@@ -81,7 +80,7 @@ class Bucket:
             return
         listed = {path: Folder([], [])}
         for page in self._pages(path):
-            for file in _files(page):
+            for file in page.files:
                 folder = path
                 for name in filter(None, file.path.removeprefix(inside(path, "")).split("/")[:-1]):
                     if (below := inside(folder, name)) not in listed:
@@ -94,13 +93,22 @@ class Bucket:
     def open(self, file: File) -> IO[bytes]:
         return io.BufferedReader(_Object(self._client, self._name, file))
 
-    def _pages(self, path: str, **more: str) -> Iterator[dict[str, Any]]:
+    def _pages(self, path: str, **more: str) -> Iterator[Folder]:
         paginator = self._client.get_paginator("list_objects_v2")
-        with _asking():
-            for page in paginator.paginate(Bucket=self._name, Prefix=inside(path, ""), **more):
-                if not self.first_asked and (date := page["ResponseMetadata"]["HTTPHeaders"].get("date")):
-                    self.first_asked = parsedate_to_datetime(date)
-                yield page
+        try:
+            with _asking():
+                for page in paginator.paginate(Bucket=self._name, Prefix=inside(path, ""), **more):
+                    if not self.first_asked and (date := page["ResponseMetadata"]["HTTPHeaders"].get("date")):
+                        self.first_asked = parsedate_to_datetime(date)
+                    yield Folder(files=[*_files(page)], folders=[*_folders(page)])
+        except (KeyError, ValueError, TypeError, AttributeError, OverflowError):
+            # botocore takes a reply's shape on trust.
+            raise ScanError("a listing does not have the documented shape") from None
+
+
+def _folders(page: dict[str, Any]) -> Iterator[str]:
+    below = (each["Prefix"][:-1] for each in page.get("CommonPrefixes", ()))
+    return (each for each in below if each and not each.endswith("/"))
 
 
 def _files(page: dict[str, Any]) -> Iterator[File]:
