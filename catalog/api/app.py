@@ -17,6 +17,7 @@ from catalog.api.access.tokens import Tokens
 from catalog.api.bodies import BoundedBodies
 from catalog.api.fairness.accounts import Accounts
 from catalog.api.fairness.shares import Shares
+from catalog.api.fairness.sign_ins import SignIns
 from catalog.api.fairness.throttle import Throttle
 from catalog.api.graphql import route as graphql
 from catalog.api.live import sockets
@@ -28,7 +29,7 @@ from catalog.api.replies import ERROR_HANDLERS
 from catalog.api.rest import alerts, description, events, health, marquez, nodes, private, records
 from catalog.ingest.pipeline import Pipeline
 from catalog.ingest.rules import NameRules
-from catalog.store.database import Database
+from catalog.store.database import Database, DatabaseUnavailable
 from catalog.store.migrate import migrate
 from catalog.store.replicas import Replicated
 
@@ -75,16 +76,24 @@ def create_app(
     targets: Targets | None = None,
     delivers: bool = False,
     replica_url: str | None = None,
+    is_migrated: bool = False,
 ) -> Starlette:
-    """One that `delivers` keeps posting alerts to webhooks for as long as it runs."""
+    """One that `delivers` keeps posting alerts to webhooks for as long as it runs.
+
+    One whose database `is_migrated` starts during an outage too, as a worker that replaces another must.
+    """
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        await migrate(database_url)
+        try:
+            await migrate(database_url)
+        except DatabaseUnavailable:
+            if not is_migrated:
+                raise
         async with (
             Replicated.open(database_url) as database,
             database.preferring(replica_url),
-            # Tokens and metrics have connections of their own, so that slow queries cannot hold them up.
+            # Tokens, probes and metrics have connections of their own, which slow queries cannot hold up.
             Database.open(database_url) as spare_database,
             Pipeline.open(database, rules, masking_functions, targets) as pipeline,
             Poller.open(database) as poller,
@@ -130,6 +139,7 @@ def create_app(
     app.state.policy = policy
     app.state.callers = callers
     app.state.accounts = Accounts(policy.rate_limit)
+    app.state.sign_ins = SignIns(is_limited=policy.rate_limit > 0)
     app.state.shares = Shares()
     app.state.metrics = Metrics()
     return app

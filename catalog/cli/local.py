@@ -48,22 +48,26 @@ def database_url() -> Iterator[str]:
 
 
 def configured_app(
-    url: str, policy: Policy | None = None, *, delivers: bool = False, replica_url: str | None = None
+    url: str,
+    policy: Policy | None = None,
+    *,
+    delivers: bool = False,
+    replica_url: str | None = None,
+    is_migrated: bool = False,
 ) -> Starlette:
     policy = policy or Policy(keying=read_keying())
     rules = NameRules.load(Setting.CATALOG_NAME_RULES.path())
     targets = Targets.allowing(Setting.CATALOG_ALERT_ALLOWED_TARGETS.words())
     masking_functions = Setting.CATALOG_MASKING_FUNCTIONS.words()
-    return create_app(url, rules, policy, masking_functions, targets, delivers, replica_url)
+    return create_app(url, rules, policy, masking_functions, targets, delivers, replica_url, is_migrated)
 
 
-def _operator(role: Role) -> Caller:
+def _os_user() -> str:
     try:
-        name = getpass.getuser()
+        return getpass.getuser()
     except (KeyError, OSError):
         # A container may run under an id that has no account.
-        name = f"uid {os.getuid()}"
-    return Caller(name, role, Authentication.PROCESS)
+        return f"uid {os.getuid()}"
 
 
 class _InProcess(Connection):
@@ -105,7 +109,9 @@ def _diverted(app: ASGIApp, into: IO[bytes]) -> ASGIApp:
 
 
 @contextmanager
-def in_process(app: Starlette | None, role: Role = Role.ADMIN) -> Iterator[Connection]:
+def in_process(
+    app: Starlette | None, role: Role = Role.ADMIN, actor: str | None = None
+) -> Iterator[Connection]:
     """Run the app on a thread of its own."""
     with ExitStack() as stack:
         app = app or configured_app(stack.enter_context(database_url()))
@@ -115,7 +121,7 @@ def in_process(app: Starlette | None, role: Role = Role.ADMIN) -> Iterator[Conne
         lifespan.__enter__()
         # The command's own errors are not the app's: its task groups would wrap them.
         stack.callback(lifespan.__exit__, None, None, None)
-        as_operator = acting_as(_operator(role), app)
+        as_operator = acting_as(Caller(actor or _os_user(), role, Authentication.PROCESS), app)
         http = _client_of(as_operator)
         stack.callback(portal.call, http.aclose)
         yield stack.enter_context(_InProcess(portal, as_operator, http))

@@ -16,13 +16,14 @@ from starlette.applications import Starlette
 
 from catalog.api.access.callers import FIRST_TOKEN_COMMAND
 from catalog.api.access.policy import Policy
+from catalog.api.fairness.protocol import BoundedHeaders
 from catalog.api.live.sockets import MAX_MESSAGE_BYTES
 from catalog.api.monitoring import logs
 from catalog.cli.connection import connect
-from catalog.cli.local import configured_app, database_url, embedded
+from catalog.cli.local import configured_app, database_url, embedded, in_process
 from catalog.cli.policy import read_policy
 from catalog.cli.settings import Setting
-from catalog.cli.shutdown import CutShort, shutdown_seconds
+from catalog.cli.shutdown import Closing, CutShort, shutdown_seconds
 from catalog.cli.terminal import say, tell
 from catalog.cli.workers import run_workers
 from catalog.model.collecting import collect_seldom
@@ -30,6 +31,8 @@ from catalog.model.errors import CatalogError
 from catalog.model.times import now
 
 _DEMO_PREFIX = "demo_"
+# One of its teams, whom its ingests and its planned change name.
+_DEMO_ACTOR = "analytics"
 
 
 def worker_app() -> Starlette:
@@ -43,8 +46,9 @@ def demo_worker_app() -> Starlette:
 
 def _worker(policy: Policy) -> Starlette:
     url, replica_url = os.environ[Setting.CATALOG_DATABASE_URL.name], Setting.CATALOG_READ_DATABASE_URL.get()
-    app = configured_app(url, policy, delivers=True, replica_url=replica_url)
+    app = configured_app(url, policy, delivers=True, replica_url=replica_url, is_migrated=True)
     app.add_middleware(CutShort)
+    app.add_middleware(Closing)
     logging.captureWarnings(True)
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(parent,), daemon=True).start()
@@ -87,7 +91,7 @@ def _demo_database() -> Iterator[str]:
     with embedded() as server:
         server.drop_unused(_DEMO_PREFIX, keep=name)
         url = server.url(name)
-        with connect(configured_app(url, read_policy(demo=True))) as connection:
+        with in_process(configured_app(url, read_policy(demo=True)), actor=_DEMO_ACTOR) as connection:
             load_demo(connection, today)
         yield url
 
@@ -112,6 +116,7 @@ def run(listener: socket.socket, *, workers: int, demo: bool) -> None:
         config = uvicorn.Config(
             f"{__name__}:{(demo_worker_app if demo else worker_app).__name__}",
             factory=True,
+            http=BoundedHeaders,
             workers=workers,
             lifespan="on",
             log_config=log_config,

@@ -74,6 +74,9 @@ def test_the_demo_has_its_own_database_and_is_full_when_it_answers(tmp_path):
     with serving("--demo", CATALOG_HOME=str(tmp_path), **unusable) as url, LineageClient(url) as client:
         count = "{ datasets { totalCount } }"
         assert client.query(count)["datasets"]["totalCount"] > 30
+        alerts = client.query("{ alerts(first: 1000) { nodes { kind summary } } }")["alerts"]["nodes"]
+        [planned] = [each["summary"] for each in alerts if each["kind"] == "PLANNED_CHANGE"]
+        assert planned.startswith("analytics ")
         assert Command(CATALOG_HOME=str(tmp_path)).json("query", count) == {"datasets": {"totalCount": 0}}
     assert not (tmp_path / "postgres/data/postmaster.pid").exists()
 
@@ -86,17 +89,19 @@ def test_several_workers_serve_one_database_with_its_name_rules(empty_database_u
         assert "── a " in Command(CATALOG_URL=url)("lineage", "b").stdout
 
 
-def test_workers_let_go_of_the_port_when_their_parent_is_killed(database_url):
+def test_workers_let_go_of_the_port_and_their_files_when_their_parent_is_killed(database_url, tmp_path):
     command = (*PROGRAM, "serve", "--port", "0", "--workers", "2")
-    settings = environment(CATALOG_DATABASE_URL=database_url)
+    settings = environment(CATALOG_DATABASE_URL=database_url, TMPDIR=str(tmp_path))
     with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as server:
         health = re.search(r"http://\S+", server.stdout.readline())[0] + "/health"
         httpx2.get(health, timeout=120, trust_env=False)
+        [folder] = tmp_path.glob("catalog-metrics-*")
         server.kill()
         # The workers share this pipe, so it closes when the last of them exits.
         server.communicate(timeout=60)
     with pytest.raises(httpx2.ConnectError):
         httpx2.get(health, trust_env=False)
+    assert not folder.exists()
 
 
 @pytest.mark.parametrize("host", ["example.invalid", ""])

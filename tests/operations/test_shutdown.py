@@ -14,6 +14,7 @@ from catalog.store.database import WRITER_LOCK, connect
 from tests.openlineage_events import run_event
 from tests.operations.watching import Scrape, real_server
 from tests.postgres import run_sql, wait_until
+from tests.scaling.servers import running_postgres
 
 SUBSCRIPTION = {"query": "subscription { alerts { cursor } }"}
 SERVICE_RESTART = 1012
@@ -91,3 +92,24 @@ def test_an_event_that_outlasts_the_wait_is_told_to_come_again(database_url, tmp
         asyncio.run(stop(server))
     assert not any("traceback" in each for each in server.records())
     assert run_sql(database_url, "SELECT count(*) FROM runs") == [(0,)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("hanging", ["primary", "replica"])
+def test_a_postgres_that_hangs_does_not_keep_the_server_from_ending(tmp_path, hanging):
+    with (
+        running_postgres() as primary,
+        running_postgres(following=primary) as replica,
+        real_server(primary.url(), tmp_path, CATALOG_READ_DATABASE_URL=replica.url()) as server,
+    ):
+
+        def has_reached_the_replica():
+            server.http.post("/graphql", json={"query": "{ datasets { totalCount } }"}).raise_for_status()
+            return len(replica.sql("SELECT FROM pg_stat_activity WHERE backend_type = 'client backend'")) > 1
+
+        wait_until(has_reached_the_replica)
+        with (primary if hanging == "primary" else replica).frozen():
+            assert server.http.get("/health").status_code == (503 if hanging == "primary" else 200)
+            server.process.terminate()
+            assert server.process.wait(60) == 0
+    assert "the database may hang" in server.records()[-1]["message"]
