@@ -143,6 +143,13 @@ def test_a_damaged_file_is_refused_before_the_database_is_opened(saved, tmp_path
         assert "damaged" in on("none")("restore", tmp_path / "b", status=1).stderr
 
 
+def test_a_layer_of_gzip_too_few_or_too_many_is_named(saved, tmp_path):
+    whole = saved.read_bytes()
+    for data, advice in ((gzip.decompress(whole), "`gzip` it again"), (gzip.compress(whole, 1), "`gunzip`")):
+        (tmp_path / "b").write_bytes(data)
+        assert advice in on("none")("restore", tmp_path / "b", status=1).stderr
+
+
 def edited(saved, old, new):
     data = gzip.decompress(saved.read_bytes())
     assert old in data

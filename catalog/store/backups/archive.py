@@ -8,7 +8,7 @@ import gzip
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import IO, TypeVar
 
@@ -67,6 +67,19 @@ def writing(file: IO[bytes]) -> Iterator[ArchiveWriter]:
         yield ArchiveWriter(stream)
 
 
+def _why_unrecognised(file: IO[bytes]) -> str:
+    """Downloads and archiving jobs take a layer of gzip off, or put one on."""
+    file.seek(0)
+    if file.read(len(_SIGNATURE)) == _SIGNATURE:
+        return "is a backup that was unpacked, and so has no checksum. Use the original, or `gzip` it again"
+    file.seek(0)
+    with suppress(gzip.BadGzipFile, EOFError, zlib.error):
+        inner = gzip.GzipFile(mode="rb", fileobj=gzip.GzipFile(mode="rb", fileobj=file))
+        if inner.read(len(_SIGNATURE)) == _SIGNATURE:
+            return "is a backup that was compressed a second time. Run `gunzip` on it once"
+    return "was not made by `catalog backup`, or its start is damaged"
+
+
 class ArchiveReader:
     """Reads from the start of the file: the header at once, then each table's rows, then the summary."""
 
@@ -79,7 +92,7 @@ class ArchiveReader:
         except (gzip.BadGzipFile, EOFError, zlib.error):
             signature = b""
         if signature != _SIGNATURE:
-            raise CatalogError(f"{name} was not made by `catalog backup`, or its start is damaged")
+            raise CatalogError(f"{name} {_why_unrecognised(file)}")
         self.header = self._note(Header)
 
     def rows(self) -> Iterator[bytes]:
