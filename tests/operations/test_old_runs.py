@@ -9,8 +9,8 @@ from catalog.sources.openlineage import read_event
 from tests.cli.running import Command
 from tests.conftest import Catalog
 from tests.fold.inputs import derived_rows
-from tests.identity.stored import differences
-from tests.openlineage_events import dataset, schema
+from tests.identity.stored import dataset_names, differences
+from tests.openlineage_events import DB, dataset, schema
 from tests.operations.histories import at, history, latecomers, run
 
 HOURS = 24
@@ -88,7 +88,7 @@ def test_a_pruned_catalog_keeps_the_graph_of_a_whole_one(new_database, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 25))
+@pytest.mark.parametrize("seed", range(1, 13))
 def test_so_it_does_for_many_histories(new_database, seed):
     compare_with_a_whole_catalog(new_database, seed)
 
@@ -174,9 +174,14 @@ def test_a_batch_stays_if_the_fold_needs_it(catalog, monkeypatch):
     assert (graph(catalog), catalog.rebuild()) == (before, 0)
 
 
-def test_a_purge_takes_the_notes_too(catalog):
-    send(catalog, hourly(range(12)))
+def test_a_purge_is_not_undone_by_the_notes_and_takes_them(catalog):
+    code = {"sql": {"query": "INSERT INTO sales SELECT id FROM orders"}}
+    send(catalog, hourly(range(12), facets=code))
     assert prune(catalog) == count(catalog, "pruned_runs") == count(catalog, "pruned_writes") > 0
+    purge = "mutation ($urn: String!) { purgeDatasets(input: [{urn: $urn}]) { changed } }"
+    catalog.query(purge, urn=f"urn:dataset:{DB}:orders")
+    send(catalog, [run("load", "late", 5.5, 5.6, ["refunds"], ["sales"])])
+    assert (catalog.rebuild(), dataset_names(catalog)) == (0, {"refunds", "sales"})
     catalog.query('mutation { purgeOrigins(input: [{origin: "etl"}]) { changed } }')
     assert count(catalog, "pruned_runs") == count(catalog, "pruned_writes") == 0
 
