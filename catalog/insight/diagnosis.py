@@ -48,11 +48,11 @@ def findings(seen: Symptoms, time: datetime) -> Iterator[Finding]:
         state, message = State.FAILING, f"The latest run of {run.job} failed."
         if seen.last_update and seen.last_update > run.at:
             state, message = State.DEGRADED, f"{message} Something else has updated the data since."
-        yield Finding(Trouble.FAILED_RUN, state, run.at, message, run.run_id)
+        yield Finding(Trouble.RUN_FAILURE, state, run.at, message, run.run_id)
     for check in seen.checks:
         state = State.DEGRADED if (check.severity or "").lower() in _MILD else State.FAILING
         message = f"The check {title_of(check)} failed."
-        yield Finding(Trouble.FAILED_CHECK, state, check.observed_at, message, check.run_id, check=check)
+        yield Finding(Trouble.CHECK_FAILURE, state, check.observed_at, message, check.run_id, check=check)
     yield from _overdue(Freshness(seen.properties, seen.last_update, time))
     yield from _anomalous([each for each in seen.anomalies if each.observed_at + WINDOW > time])
     yield from _breaches(seen, time)

@@ -88,7 +88,7 @@ def test_a_failed_run_degrades_all_downstream_until_its_job_succeeds(catalog):
     assert states(catalog)["b"] == "DEGRADED"
     catalog.submit(event(ago(1), ["a"], ["b"]))
     assert set(states(catalog).values()) == {"UNKNOWN", "HEALTHY"}
-    assert reasons(catalog, "d", ago(2.5)) == [("FAILED_RUN", "b", 2)]
+    assert reasons(catalog, "d", ago(2.5)) == [("RUN_FAILURE", "b", 2)]
     assert reasons(catalog, "d", ago(4)) == []
 
 

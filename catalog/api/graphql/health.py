@@ -24,10 +24,10 @@ class HealthReasonKind(Enum):
     MISSING_INPUT = strawberry.enum_value(
         "MISSING_INPUT", description="A column or dataset that it reads is gone."
     )
-    FAILED_RUN = strawberry.enum_value(
-        "FAILED_RUN", description="The latest run of a job that writes it failed."
+    RUN_FAILURE = strawberry.enum_value(
+        "RUN_FAILURE", description="The latest run of a job that writes it failed."
     )
-    FAILED_CHECK = strawberry.enum_value("FAILED_CHECK", description="A check failed when it last ran.")
+    CHECK_FAILURE = strawberry.enum_value("CHECK_FAILURE", description="A check failed when it last ran.")
     OVERDUE = strawberry.enum_value("OVERDUE", description="Its data is older than a freshness target.")
     ANOMALY = strawberry.enum_value("ANOMALY", description="The latest value of a measurement is anomalous.")
     CONTRACT_BREACH = strawberry.enum_value(

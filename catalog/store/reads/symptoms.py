@@ -23,7 +23,7 @@ _LAST_SEEN = """SELECT n.dataset_id,
     max((SELECT max(at) FROM checks WHERE name_id = n.id AND at <= $at)),
     max((SELECT max(at) FROM measurements WHERE name_id = n.id AND at <= $at))
 FROM dataset_names n WHERE n.dataset_id = ANY($ids) GROUP BY 1"""
-_FAILED_CHECKS = """SELECT * FROM (
+_CHECK_FAILURES = """SELECT * FROM (
     SELECT DISTINCT ON (wanted.id, c.name, c.column_name)
         wanted.id, c.name, c.column_name, c.at, c.run_id, NOT c.failed AS passed, c.severity, c.detail
     FROM unnest($ids::bigint[], $since::timestamptz[]) wanted(id, since), LATERAL (
@@ -32,7 +32,7 @@ _FAILED_CHECKS = """SELECT * FROM (
     ) c ORDER BY wanted.id, c.name, c.column_name, c.at DESC, c.failed DESC, c.id
 ) latest WHERE NOT passed"""
 # Some tools name datasets only on success, so a run that names no output stands for all its job's outputs.
-_FAILED_RUNS = f"""SELECT wanted.id, f.run_id, f.at, (SELECT name FROM jobs WHERE id = f.job_id)
+_RUN_FAILURES = f"""SELECT wanted.id, f.run_id, f.at, (SELECT name FROM jobs WHERE id = f.job_id)
 FROM unnest($ids::bigint[], $since::timestamptz[]) wanted(id, since), LATERAL (
     SELECT DISTINCT ON (job_id) * FROM (
         SELECT (SELECT job_id FROM runs WHERE id = u.run_id), u.run_id, u.at
@@ -155,10 +155,10 @@ async def _observed(fetch: Fetch, dataset_ids: Collection[int], at: datetime) ->
         if last_check:
             checked[dataset_id] = last_check - WINDOW
     since = [each.last_update - WINDOW if each.last_update else BEGINNING for each in found.values()]
-    for dataset_id, *run in await fetch(_FAILED_RUNS, ids=ids, since=since, at=at):
+    for dataset_id, *run in await fetch(_RUN_FAILURES, ids=ids, since=since, at=at):
         found[dataset_id].runs.append(FailedRun(*run))
     if checked:
-        rows = await fetch(_FAILED_CHECKS, ids=list(checked), since=list(checked.values()), at=at)
+        rows = await fetch(_CHECK_FAILURES, ids=list(checked), since=list(checked.values()), at=at)
         for dataset_id, *check in rows:
             found[dataset_id].checks.append(CheckRecord(at, *check))
     for dataset_id, *anomaly in await fetch(_CURRENT_ANOMALIES, ids=ids, since=clock(at) - WINDOW, at=at):

@@ -43,8 +43,8 @@ ${DATASET_LINK}`;
 
 /** @type {Partial<Record<GqlHealthReasonKind, [tab: string, label: string]>>} */
 const EVIDENCE_TABS = {
-  FAILED_RUN: ["runs", "See the runs"],
-  FAILED_CHECK: ["checks", "See the checks"],
+  RUN_FAILURE: ["runs", "See the runs"],
+  CHECK_FAILURE: ["checks", "See the checks"],
   ANOMALY: ["charts", "See the charts"],
 };
 
