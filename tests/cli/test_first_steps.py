@@ -7,8 +7,6 @@ import sys
 import pytest
 
 from catalog.cli.main import COMMANDS
-from catalog.store.reads.marquez import search
-from catalog.store.tables import said
 from tests.cli.running import Command
 
 
@@ -55,7 +53,3 @@ def test_slow_libraries_are_not_loaded_in_vain(script, unwanted):
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
     assert "click" in loaded
     assert not loaded & set(unwanted.split())
-
-
-def test_the_search_by_any_part_is_spelt_as_its_index_is():
-    assert search.BACKWARDS == said.BACKWARDS

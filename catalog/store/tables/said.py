@@ -7,10 +7,8 @@ from sqlalchemy import Index, literal_column
 from sqlalchemy import text as sql
 from sqlmodel import Field, SQLModel
 
+from catalog.store.expressions import BACKWARDS
 from catalog.store.tables.base import big, bigs, key, sortable, text, texts, time
-
-# A whole name in lower case and backwards: its `tail`, and the rest of one too long for that.
-BACKWARDS = "(tail || lower(substr(reverse(name), 256)))"
 
 
 def _by_any_part(table: str) -> Index:

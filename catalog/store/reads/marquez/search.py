@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
+from catalog.store.expressions import BACKWARDS
 from catalog.store.reads.marquez.listings import (
     DATASET_UPDATED,
     JOB_UPDATED,
@@ -13,9 +14,6 @@ from catalog.store.reads.marquez.listings import (
     spellings,
 )
 from catalog.store.reads.snapshot import Snapshot
-
-# As it is indexed. Importing it from the tables would load SQLAlchemy at every start.
-BACKWARDS = "(tail || lower(substr(reverse(name), 256)))"
 
 
 class Wanted(NamedTuple):
