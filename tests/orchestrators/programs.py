@@ -30,6 +30,7 @@ REQUIREMENTS = {
     "great_expectations-0.18": ("great_expectations~=0.18.22", "sqlalchemy<2.1", "psycopg2-binary"),
     "fakesnow": ("fakesnow>=0.12,<0.13", "snowflake-connector-python<5"),
     "pyiceberg": ("pyiceberg[pyarrow,sql-sqlite]>=0.11",),
+    "schemathesis": ("schemathesis>=4.32,<4.33",),
 }
 _CACHE = user_cache_path("lineage-catalog-tests")
 
