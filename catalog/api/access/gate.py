@@ -10,7 +10,7 @@ from starlette.routing import Match
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from catalog.api.access.callers import Callers
-from catalog.api.replies import DATABASE_AWAY, coded_reply, unavailable_reply
+from catalog.api.replies import DATABASE_AWAY, coded_reply, throttled_reply, unavailable_reply
 from catalog.model.access import Caller, Forbidden, ProviderUnavailable, Role, Unauthenticated
 from catalog.store.database import DatabaseUnavailable
 
@@ -46,6 +46,10 @@ class Gate:
                 scope[CALLER] = await self._callers.identify(tokens, scope, headers)
             scope[CALLER].require(role, "This route")
         except Unauthenticated as error:
+            too_often = await scope["app"].state.sign_ins.note_failure(scope)
+            # Whoever sent no token may share a proxy's address, and needs the 401 to be asked for one.
+            if too_often and "authorization" in headers:
+                return throttled_reply(f"{error} {too_often}", too_often)
             fault = ', error="invalid_token"' if "authorization" in headers else ""
             return coded_reply(
                 401, str(error), error.code, {"WWW-Authenticate": f'Bearer realm="catalog"{fault}'}

@@ -155,6 +155,7 @@ class _Session:
         try:
             await identify(self._socket, headers)
         except (Unauthenticated, Forbidden) as error:
+            await self._socket.app.state.sign_ins.note_failure(self._socket.scope)
             raise _Close(FORBIDDEN, str(error) if "authorization" in headers else _NO_TOKEN) from None
         except ProviderUnavailable as error:
             raise _Close(TRY_LATER, str(error)) from None

@@ -302,8 +302,8 @@ components:
   responses:
     Error:
       description: >-
-        400 bad input, 401 no valid token, 403 too low a role, 404 no such thing, 413 too large,
-        415 not JSON, 429 too many requests, 503 the database is away.
+        400 bad input, 401 no valid token, 403 too low a role, 404 no such thing, 408 sent too slowly,
+        413 too large, 415 not JSON, 429 too many requests, 503 the database is away.
       content:
         application/json:
           schema:
