@@ -33,20 +33,22 @@ from catalog.store.database import Database, DatabaseUnavailable
 from catalog.store.migrate import migrate
 from catalog.store.replicas import Replicated
 
-ROLES = {
-    **graphql.ROLES,
-    **sockets.ROLES,
-    **nodes.ROLES,
-    **records.ROLES,
-    **description.ROLES,
-    **health.ROLES,
-    **scrape.ROLES,
-    **events.ROLES,
-    **alerts.ROLES,
-    **private.ROLES,
-    **marquez.ROLES,
-    **explorer.ROLES,
-}
+# Each has ROUTES, and the ROLES that they need.
+_PARTS = (
+    graphql,
+    sockets,
+    nodes,
+    description,
+    health,
+    scrape,
+    events,
+    alerts,
+    records,
+    private,
+    marquez,
+    explorer,
+)
+ROLES = {endpoint: role for part in _PARTS for endpoint, role in part.ROLES.items()}
 
 
 class _App(Starlette):
@@ -111,20 +113,7 @@ def create_app(
     policy = policy or Policy()
     callers = Callers(policy)
     app = _App(
-        routes=[
-            *graphql.ROUTES,
-            *sockets.ROUTES,
-            *nodes.ROUTES,
-            *description.ROUTES,
-            *health.ROUTES,
-            *scrape.ROUTES,
-            *events.ROUTES,
-            *alerts.ROUTES,
-            *records.ROUTES,
-            *private.ROUTES,
-            *marquez.ROUTES,
-            *explorer.ROUTES,
-        ],
+        routes=[route for part in _PARTS for route in part.ROUTES],
         middleware=[
             Middleware(Gate, callers=callers, roles=ROLES),
             Middleware(Throttle, writing_paths={route.path for route in (*events.ROUTES, *records.ROUTES)}),
