@@ -52,7 +52,7 @@ def qualified(columns):
 def test_every_query_has_a_test_and_is_listed():
     for path in QUERIES.iterdir():
         assert f"test_{path.stem.replace('-', '_')}" in globals()
-        assert f"(queries/{path.name})" in (ROOT / "docs/hygiene.md").read_text()
+        assert f"(../queries/{path.name})" in (ROOT / "docs/guides/hygiene.md").read_text()
 
 
 def test_report_dependencies(run):
@@ -133,7 +133,7 @@ def test_the_demo_has_each_hygiene_finding(run):
 
 
 def test_the_example_on_the_page_finds_something(run):
-    [example] = re.findall(r"```graphql\n(.*?)```", (ROOT / "docs/hygiene.md").read_text(), re.DOTALL)
+    [example] = re.findall(r"```graphql\n(.*?)```", (ROOT / "docs/guides/hygiene.md").read_text(), re.DOTALL)
     found = run.json("query", example)
     assert len(found["hygiene"]["redundancies"]["nodes"]) == 2
     assert max(found["bottlenecks"]["steps"], key=lambda step: step["share"])["job"] == {

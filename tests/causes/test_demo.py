@@ -5,7 +5,7 @@ from catalog.demo import demo_items
 from catalog.model.times import now
 from tests.causes.shop import why
 
-PAGE = (Path(__file__).parents[2] / "docs/root-cause.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/guides/root-cause.md").read_text()
 
 
 def test_the_recipes(catalog):

@@ -87,7 +87,7 @@ def names(things):
 
 
 def test_every_tool_is_read_only_described_and_documented(ask):
-    manual = (ROOT / "docs/mcp.md").read_text()
+    manual = (ROOT / "docs/api/mcp.md").read_text()
     tools = ask.tools()
     assert [tool.name for tool in tools] == [
         "search",

@@ -167,6 +167,6 @@ def test_every_command_and_option_is_documented():
 
 
 def test_the_page_of_settings_lists_every_setting_and_no_other():
-    page = (Path(__file__).parents[2] / "docs/settings.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/operations/settings.md").read_text()
     first_cells = "".join(re.findall(r"^\|([^|]*)\|", page, re.MULTILINE))
     assert set(re.findall(r"`(CATALOG_\w+)`", first_cells)) == set(Setting.__members__)

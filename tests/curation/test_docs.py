@@ -4,7 +4,7 @@ from pathlib import Path
 from catalog.demo import demo_items
 from catalog.model.times import now
 
-PAGE = (Path(__file__).parents[2] / "docs/curation.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/api/curation.md").read_text()
 
 
 def test_the_examples_do_something_to_the_demo(catalog):

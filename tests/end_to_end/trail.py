@@ -10,7 +10,7 @@ from tests.tableau import books
 
 HERE = Path(__file__).parent
 (QUERY,) = re.findall(
-    r"```graphql\n(.*?)```", (HERE.parents[1] / "docs/end-to-end.md").read_text(), re.DOTALL
+    r"```graphql\n(.*?)```", (HERE.parents[1] / "docs/sources/end-to-end.md").read_text(), re.DOTALL
 )
 
 

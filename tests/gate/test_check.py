@@ -317,7 +317,7 @@ def test_a_dbt_model_that_loses_a_column_breaks_the_models_beneath():
 
 
 def test_the_recipe_does_what_the_page_says():
-    page = (ROOT / "docs/ci-gate.md").read_text().partition("## catalog check\n")[2]
+    page = (ROOT / "docs/guides/ci-gate.md").read_text().partition("## catalog check\n")[2]
     recipe, shown = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:2]
     Path("catalog").mkdir()
     script = f'catalog() {{ "{sys.executable}" -P -m catalog "$@"; }}\n{recipe}'

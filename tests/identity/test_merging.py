@@ -121,7 +121,7 @@ def test_bad_input_changes_nothing(catalog):
 def test_the_examples_in_the_manual(catalog):
     twins(catalog)
     before = everything(catalog)
-    page = (Path(__file__).parents[2] / "docs/merging.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/guides/merging.md").read_text()
     examples = re.findall(r"```graphql\n(.*?)```", page, re.DOTALL)
     assert len(examples) == 6
     for example in examples:

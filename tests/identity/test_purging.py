@@ -258,7 +258,7 @@ def test_refusals_change_nothing(catalog):
 
 def test_the_examples_in_the_manual(catalog):
     catalog.submit(event(day(1), ["a"], ["b"], origin="load-test"), event(day(1), ["c"], ["tmp.scratch"]))
-    page = (Path(__file__).parents[2] / "docs/purging.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/operations/purging.md").read_text()
     for example in re.findall(r"```graphql\n(.*?)```", page, re.DOTALL):
         assert all(answer["datasets"] for answer in catalog.query(example).values())
     assert dataset_names(catalog) == {"a", "b", "c"}

@@ -167,7 +167,7 @@ def test_the_demo(catalog):
         "ROWS",
         "POSSIBLE",
     )
-    manual = (Path(__file__).parents[2] / "docs" / "impact.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/guides/impact.md").read_text()
     recipe = catalog.query(manual.split("```graphql")[1].split("```")[0])["impact"]
     assert recipe["owners"]["nodes"][0]["owner"]["name"] == "analytics"
     assert {"name": "churn_model", "lineageStatus": "TABLE_LEVEL"} in recipe["gaps"]["nodes"]

@@ -92,7 +92,7 @@ def test_what_is_read_from_damaged_files_can_be_stored(catalog):
 @pytest.mark.slow
 def test_the_documented_queries_with_odd_arguments(catalog):
     catalog.submit(*demo_items(now().date()))
-    pages = "".join(path.read_text() for path in sorted((Path(__file__).parents[2] / "docs").glob("*.md")))
+    pages = "".join(path.read_text() for path in sorted((Path(__file__).parents[2] / "docs").rglob("*.md")))
     queries = [
         text for text in re.findall(r"```graphql\n(.*?)```", pages, re.DOTALL) if "mutation" not in text
     ]

@@ -133,7 +133,7 @@ def test_the_setting(monkeypatch):
 
 
 def test_the_page_states_the_real_limits():
-    page = (Path(__file__).parents[2] / "docs/limits.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/operations/limits.md").read_text()
     stated = [int(number.replace(",", "")) for number in re.findall(r"\| ([\d,]+) \|", page)]
     bodies = route.BODY_LIMITS | events.BODY_LIMITS | private.BODY_LIMITS
     assert stated == [
@@ -150,7 +150,7 @@ def test_the_page_states_the_real_limits():
 
 
 def test_the_page_states_the_limits_of_single_values():
-    page = (Path(__file__).parents[2] / "docs/limits.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/operations/limits.md").read_text()
     table = page.partition("| Names and other single values")[2].partition("\n\n")[0]
     stated = [int(number.replace(",", "")) for number in re.findall(r"\b\d[\d,]*\b", table)]
     names = """

@@ -14,7 +14,7 @@ from catalog.cli.demo_load import load_demo
 from catalog.model.times import now
 from tests.cli.running import Command
 
-PAGE = (Path(__file__).parents[2] / "docs/provenance.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/guides/provenance.md").read_text()
 
 
 def test_the_page_on_the_demo(server_url, monkeypatch):

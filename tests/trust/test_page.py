@@ -1,4 +1,4 @@
-"""The examples in docs/trust.md, on the demo."""
+"""The examples in docs/guides/trust.md, on the demo."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from catalog.demo import demo_items
 from catalog.model.times import now
 
-PAGE = Path(__file__).parents[2] / "docs" / "trust.md"
+PAGE = Path(__file__).parents[2] / "docs/guides/trust.md"
 
 
 def test_the_examples(catalog):
