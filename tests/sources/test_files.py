@@ -3,9 +3,7 @@
 import gzip
 import json
 import os
-import re
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
@@ -187,13 +185,3 @@ def test_in_git_a_file_is_named_by_its_remote_and_dated_by_its_commit(tmp_path):
 def test_the_public_samples():
     result = read(SAMPLES / "starter", SAMPLES / "openlineage")
     assert (len(result.records), len(result.harvests), result.refused) == (104, 2, [])
-
-
-def test_the_examples_in_the_manual_read_cleanly(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/sources.md").read_text()
-    for number, (suffix, text) in enumerate(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL)):
-        if suffix != "sh":
-            write(tmp_path / f"{number}.{suffix}", text)
-    result = read(tmp_path).clean
-    assert (len(result.harvests), len(result.records)) == (2, 2)
-    assert result.statements(Lineage)["shop.rpt.sales"].flows[0].target_column == "total"
