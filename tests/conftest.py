@@ -10,7 +10,9 @@ from starlette.testclient import TestClient
 
 from catalog.api.app import create_app
 from catalog.api.fairness.protocol import BoundedHeaders
+from catalog.demo import demo_items
 from catalog.model.collecting import collect_seldom
+from catalog.model.times import now
 from catalog.store.migrate import migrate
 from tests.postgres import run_sql, wait_until
 
@@ -91,6 +93,16 @@ class Catalog:
 def catalog(database_url):
     with Catalog(database_url) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def demo_database(postgres):
+    """The URL of one database with the demo in it, for tests that only read."""
+    url = postgres.url("demo_to_read")
+    asyncio.run(migrate(url))
+    with Catalog(url) as running:
+        running.submit(*demo_items(now().date()))
+    return url
 
 
 @contextmanager

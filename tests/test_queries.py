@@ -1,29 +1,22 @@
 """The shipped queries and the hygiene command, run as their pages say, against the demo."""
 
-import asyncio
 import re
 import shlex
 from pathlib import Path
 
 import pytest
 
-from catalog.demo import company, demo_items
+from catalog.demo import company
 from catalog.model.times import now
-from catalog.store.migrate import migrate
 from tests.cli.running import Command
-from tests.conftest import Catalog
 
 ROOT = Path(__file__).parents[1]
 QUERIES = ROOT / "docs/queries"
 
 
 @pytest.fixture(scope="module")
-def run(postgres):
-    url = postgres.url("demo_for_queries")
-    asyncio.run(migrate(url))
-    with Catalog(url) as catalog:
-        catalog.submit(*demo_items(now().date()))
-    return Command(CATALOG_DATABASE_URL=url)
+def run(demo_database):
+    return Command(CATALOG_DATABASE_URL=demo_database)
 
 
 def ask(run, name, **variables):

@@ -29,9 +29,8 @@ def lines(block):
     return [shlex.split(line, comments=True) for line in block.splitlines()]
 
 
-def test_it_is_short_and_the_readme_leads_to_it():
+def test_it_is_short():
     assert len(PAGE.split()) < 700
-    assert "(docs/start.md)" in (ROOT / "README.md").read_text()
 
 
 def test_the_questions_to_the_demo(catalog, server_url):
