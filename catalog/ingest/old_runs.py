@@ -2,13 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
 from catalog.ingest.late_events import speakers_of
-from catalog.ingest.pending import Write
+from catalog.ingest.pending import Stale, Write
 from catalog.ingest.refold import refold
 from catalog.ingest.sighting import Sightings
 from catalog.model.times import BEGINNING
@@ -22,6 +21,8 @@ LATEST_KEPT = RUNS_TIMED
 # As far back as provenance goes unless it is asked for more.
 STEPS_KEPT = 20
 RUNS_AT_ONCE = 200
+# Checking runs from before a change folds the whole history again, however few go. Such batches grow.
+MOST_RUNS_AT_ONCE = 3200
 _IDS_AT_ONCE = 1000
 _FIRST = (BEGINNING, -(2**63))
 
@@ -33,6 +34,7 @@ class _WouldChangeTheGraph(Exception):
 class _Page(NamedTuple):
     runs: list[OldRun]
     repeats: list[Repeat]
+    needed_a_fold: bool = False
 
     @property
     def ids(self) -> set[int]:
@@ -75,36 +77,41 @@ class _Pruning:
 
     async def _of_job(self, job_id: int, until: datetime) -> int:
         """The runs at a page's ends are only neighbours, so pages overlap."""
-        total, start = 0, _FIRST
+        total, start, size = 0, _FIRST, RUNS_AT_ONCE
         while True:
             async with self.database.read() as connection:
-                page = await self._page(connection, job_id, start, until)
+                page = await self._page(connection, job_id, start, until, size)
             deleted: set[int] = set()
             if self.announce is None:
                 total += len(page.ids - self.counted)
                 self.counted |= page.ids
             elif page.repeats:
                 await self.announce()
-                with suppress(_WouldChangeTheGraph):
-                    page = await self._delete(job_id, start, until)
+                try:
+                    page = await self._delete(job_id, start, until, size)
                     deleted = page.ids
+                except _WouldChangeTheGraph:
+                    if size > RUNS_AT_ONCE:
+                        size = RUNS_AT_ONCE
+                        continue
                 total += len(deleted)
-            if len(page.runs) < RUNS_AT_ONCE + 2 or page.runs[-1].first_at >= until:
+            if len(page.runs) < size + 2 or page.runs[-1].first_at >= until:
                 return total
             start = next(run[:2] for run in reversed(page.runs[:-1]) if run.id not in deleted)
+            size = min(2 * size, MOST_RUNS_AT_ONCE) if page.needed_a_fold else RUNS_AT_ONCE
 
-    async def _delete(self, job_id: int, start: tuple[datetime, int], until: datetime) -> _Page:
+    async def _delete(self, job_id: int, start: tuple[datetime, int], until: datetime, size: int) -> _Page:
         async with self.database.write() as connection:
             # An event may have come since the page was read.
-            page = await self._page(connection, job_id, start, until)
-            if page.repeats:
-                await _delete_unless_needed(connection, job_id, page.repeats)
+            page = await self._page(connection, job_id, start, until, size)
+            if page.repeats and await _delete_unless_needed(connection, job_id, page.repeats):
+                page = page._replace(needed_a_fold=True)
         return page
 
     async def _page(
-        self, connection: Connection, job_id: int, start: tuple[datetime, int], until: datetime
+        self, connection: Connection, job_id: int, start: tuple[datetime, int], until: datetime, size: int
     ) -> _Page:
-        runs = await old_runs.runs_from(connection, job_id, start, RUNS_AT_ONCE + 2)
+        runs = await old_runs.runs_from(connection, job_id, start, size + 2)
         last_at = max((run.last_at for run in runs), default=start[0])
         changes = await old_runs.changes_near(connection, job_id, start[0], last_at)
         page = _Page(runs, [])
@@ -127,8 +134,11 @@ def _changed_nothing(repeat: Repeat, changes: Sequence[datetime]) -> bool:
     return following == len(changes) or changes[following] > max(run.last_at for run in repeat)
 
 
-async def _delete_unless_needed(connection: Connection, job_id: int, repeats: Sequence[Repeat]) -> None:
-    """The fold has the last word: if it gives another row without these runs, the transaction is undone."""
+async def _delete_unless_needed(connection: Connection, job_id: int, repeats: Sequence[Repeat]) -> bool:
+    """The fold has the last word: if it gives another row without these runs, the transaction is undone.
+
+    Returns whether anything had to be folded.
+    """
     samples = {each.run.likeness: each.run.id for each in repeats}.values()
     speaker_ids = {
         speaker_id
@@ -137,10 +147,12 @@ async def _delete_unless_needed(connection: Connection, job_id: int, repeats: Se
     }
     write = Write(connection)
     await Sightings(write).unsettle(await old_runs.take_sightings(connection, job_id, repeats, speaker_ids))
+    needed_a_fold = write.stale != Stale()
     await refold(write)
     if write.rows_changed:
         raise _WouldChangeTheGraph
     await old_runs.replace_with_notes(connection, [each.run.id for each in repeats])
+    return needed_a_fold
 
 
 async def _behind_the_present(database: Database) -> set[int]:

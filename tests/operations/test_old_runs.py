@@ -10,7 +10,7 @@ from tests.cli.running import Command
 from tests.conftest import Catalog
 from tests.fold.inputs import derived_rows
 from tests.identity.stored import dataset_names, differences
-from tests.openlineage_events import DB, dataset, schema
+from tests.openlineage_events import DB, column_lineage, dataset, dataset_event, field_of, run_event, schema
 from tests.operations.histories import at, history, latecomers, run
 
 HOURS = 24
@@ -127,6 +127,14 @@ def test_what_is_kept_does_not_grow_with_the_runs(catalog):
     assert run_ids(catalog, "dag") == [0, 1, 37, 38, 39]
 
 
+def test_a_job_keeps_its_few_completed_runs_though_it_is_now_known_only_as_a_parent(catalog, monkeypatch):
+    monkeypatch.setattr(old_runs, "LATEST_KEPT", 5)
+    send(catalog, [run("dag", f"r{hour}", hour, hour + 0.1, [], []) for hour in range(4)])
+    send(catalog, [each for hour in range(4, 12) for each in hourly([hour], parent=f"r{hour}")])
+    assert prune(catalog)
+    assert run_ids(catalog, "dag")[:4] == [0, 1, 2, 3]
+
+
 PROVENANCE = """query ($ref: String!, $at: DateTime, $version: String, $run: String) {
   provenance(ref: $ref, asOf: $at, version: $version, runId: $run, depth: 1) {
     version { label } caveats { kind }
@@ -172,6 +180,46 @@ def test_a_batch_stays_if_the_fold_needs_it(catalog, monkeypatch):
     assert prune(catalog)
     assert 3 in run_ids(catalog)
     assert (graph(catalog), catalog.rebuild()) == (before, 0)
+
+
+@pytest.mark.parametrize(("source", "sizes"), [("orders", [6, 7, 7, 7, 1]), ("refunds", [6, 14, 8])])
+def test_batches_grow_only_where_each_folds_the_whole_history(catalog, monkeypatch, source, sizes):
+    batches, delete = [], old_runs._delete_unless_needed
+
+    def counting(connection, job_id, repeats):
+        batches.append(len(repeats))
+        return delete(connection, job_id, repeats)
+
+    monkeypatch.setattr(old_runs, "_delete_unless_needed", counting)
+    send(catalog, hourly(range(32)) + hourly([32], source=source))
+    prune(catalog)
+    assert batches == sizes
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_run_that_cleared_a_table_still_ends_the_stay_of_personal_data(catalog, is_late):
+    def copying(hour, column):
+        output = dataset("sales", columnLineage=column_lineage(id=[field_of("people", column)]))
+        return [run_event(["people"], [output], job="copy", run=f"r{hour}", at=at(hour))]
+
+    def tags(hour):
+        asked = 'query ($at: DateTime) { column(ref: "sales.id", asOf: $at) { tags { name } } }'
+        return catalog.query(asked, at=at(hour))["column"]["tags"]
+
+    emptied = dataset(
+        "sales",
+        schema=schema("id"),
+        columnLineage=column_lineage(id=[field_of("orders", "id")]),
+        lifecycleStateChange={"lifecycleStateChange": "OVERWRITE"},
+    )
+    send(catalog, [run("load", f"r{hour}", hour, hour + 0.1, ["orders"], [emptied]) for hour in range(20)])
+    copies = [copying(-1, "note"), copying(8.5, "id")]
+    send(catalog, copies[:1] if is_late else copies)
+    assert prune(catalog)
+    send(catalog, copies)
+    tagged = {"tags": [{"key": "pii", "value": "true", "field": "note"}]}
+    send(catalog, [[dataset_event("people", at(-2), schema=schema("id", "note"), tags=tagged)]])
+    assert (tags(8.8), tags(9.5)) == ([{"name": "pii"}], [])
 
 
 def test_a_purge_is_not_undone_by_the_notes_and_takes_them(catalog):

@@ -30,13 +30,18 @@ class Repeat(NamedTuple):
 async def jobs_with_more_runs(
     connection: Connection, job_ids: Collection[int], latest: int, before: datetime
 ) -> dict[int, datetime]:
-    """For each job with old runs beyond its `latest`, the time before which those ended."""
+    """For each job with old runs beyond its `latest`, the time before which those ended.
+
+    A job with no completed run counts those that it is known to have had as a parent.
+    """
     earliest = """(SELECT first_at FROM runs WHERE job_id = job.id AND state = '{}'
         ORDER BY first_at DESC OFFSET $2 - 1 LIMIT 1)"""
     found = await connection.fetch(
         f"""
         SELECT job.id, least($3, kept.since) FROM unnest($1::bigint[]) job (id), LATERAL (
-            SELECT coalesce({earliest.format("COMPLETED")}, {earliest.format("UNKNOWN")}) AS since OFFSET 0
+            SELECT CASE WHEN (SELECT true FROM runs WHERE job_id = job.id AND state = 'COMPLETED'
+                ORDER BY first_at DESC LIMIT 1)
+            THEN {earliest.format("COMPLETED")} ELSE {earliest.format("UNKNOWN")} END AS since OFFSET 0
         ) kept
         WHERE kept.since IS NOT NULL AND (SELECT min(first_at) FROM runs WHERE job_id = job.id) < $3
         """,
