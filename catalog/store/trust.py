@@ -27,8 +27,11 @@ async def count_observations(
     Measurements count by the round, however many columns one covers: there are as many rounds as the
     longest series has points, and each instant with an anomaly spoils one.
     """
+    # Each OFFSET 0 keeps the lookups by dataset. Postgres takes any span of time for a sliver, and would
+    # otherwise read all that the whole catalog did in it.
     rows = await connection.fetch(
         """
+        WITH n AS MATERIALIZED (SELECT id, dataset_id FROM dataset_names WHERE dataset_id = ANY($1))
         SELECT dataset_id, sum(total)::bigint, sum(failed)::bigint, min(at)
         FROM (
             (SELECT DISTINCT ON (n.dataset_id, r.run_id) n.dataset_id, 1 AS total, (
@@ -37,20 +40,27 @@ async def count_observations(
                     WHERE a.dataset_id = n.dataset_id AND a.at = r.at AND a.name = 'rows_written' LIMIT 1
                 ) IS NOT NULL
             )::int AS failed, r.at
-            FROM dataset_names n JOIN (
-                SELECT name_id, at, run_id, rows, failed FROM run_datasets WHERE is_output
-                UNION ALL SELECT name_id, at, run_id, rows, false FROM pruned_writes
-            ) r ON r.name_id = n.id
-            WHERE n.dataset_id = ANY($1) AND r.at > $2 AND r.at <= $3 AND r.failed IS NOT NULL
+            FROM n, LATERAL (
+                SELECT at, run_id, rows, failed FROM run_datasets
+                WHERE name_id = n.id AND is_output AND at > $2 AND at <= $3 AND failed IS NOT NULL
+                UNION ALL
+                SELECT at, run_id, rows, false FROM pruned_writes
+                WHERE name_id = n.id AND at > $2 AND at <= $3 OFFSET 0
+            ) r
             ORDER BY n.dataset_id, r.run_id, r.rows IS NULL)
             UNION ALL
             SELECT n.dataset_id, 1, c.failed::int, c.at
-            FROM dataset_names n JOIN checks c ON c.name_id = n.id
-            WHERE n.dataset_id = ANY($1) AND c.at > $2 AND c.at <= $3
+            FROM n, LATERAL (
+                SELECT failed, at FROM checks WHERE name_id = n.id AND at > $2 AND at <= $3 OFFSET 0
+            ) c
             UNION ALL
             SELECT l.other_id, 1, 1, r.ended_at
-            FROM job_links l JOIN runs r ON r.job_id = l.job_id AND r.state = 'FAILED' AND NOT r.names_outputs
-            WHERE l.other_id = ANY($1) AND l.role = 'output' AND r.ended_at > $2 AND r.ended_at <= $3
+            FROM job_links l, LATERAL (
+                SELECT ended_at FROM runs
+                WHERE job_id = l.job_id AND state = 'FAILED' AND NOT names_outputs
+                  AND ended_at > $2 AND ended_at <= $3 OFFSET 0
+            ) r
+            WHERE l.other_id = ANY($1) AND l.role = 'output'
               AND l.valid_from <= r.ended_at AND (l.valid_to IS NULL OR l.valid_to > r.ended_at)
             UNION ALL
             SELECT dataset_id, max(points), least(max(points), (
@@ -59,10 +69,11 @@ async def count_observations(
                   AND (a.name <> 'rows_written' OR bool_or(series.name = 'rows_written'))
             )), min(oldest)
             FROM (
-                SELECT n.dataset_id, m.name, count(*) AS points, min(m.at) AS oldest
-                FROM dataset_names n JOIN measurements m ON m.name_id = n.id
-                WHERE n.dataset_id = ANY($1) AND m.at > $2 AND m.at <= $3 AND m.name <> 'last_updated'
-                GROUP BY n.dataset_id, n.id, m.name, m.column_name
+                SELECT n.dataset_id, m.* FROM n, LATERAL (
+                    SELECT name, count(*) AS points, min(at) AS oldest FROM measurements
+                    WHERE name_id = n.id AND at > $2 AND at <= $3 AND name <> 'last_updated'
+                    GROUP BY name, column_name
+                ) m
             ) series GROUP BY dataset_id
         ) observed
         GROUP BY dataset_id

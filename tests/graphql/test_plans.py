@@ -34,6 +34,7 @@ QUERIES = [
         folders { nodes { datasets(first: 5) { nodes { name } } } } } } } } }""",
     'paths(from: "t1", to: "t77") { paths { datasets { name } } edges { validFrom } gaps { name } }',
     'dataset(ref: "t77") { dependencies { complete } upstream(rootsOnly: true) { totalCount } }',
+    'dataset(ref: "t77", asOf: "2026-01-20") { trust { observations history { score } } }',
     'run(runId: "77", job: "j77") { state }',
     """dataset(ref: "t77") { owners { name } trust { score } columns { totalCount nodes { name } }
         jobs { nodes { name } } runs { nodes { state } } downstreamEdges { nodes { validFrom } } }""",

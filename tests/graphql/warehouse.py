@@ -151,7 +151,16 @@ def fill(url, size, width):
             report_ids="'{}'",
             origin_ids="'{}'",
         ),
-        _insert("run_datasets", each, run_id=run, digest=0, name_id=dataset, is_output="true", at=THEN),
+        _insert(
+            "run_datasets",
+            each,
+            run_id=run,
+            digest=0,
+            name_id=dataset,
+            is_output="true",
+            at=THEN,
+            failed="false",
+        ),
     ]
     small_namespace = "UPDATE datasets SET namespace = 'small', namespace_id = 1 WHERE name = 'mart.t999'"
     run_sql(url, *inserts, small_namespace, "ANALYZE")

@@ -35,8 +35,9 @@ _SCHEMAS = f"""SELECT wanted.id, found.* FROM {_WANTED}, LATERAL (
         ORDER BY valid_from DESC LIMIT 1
     ) v ON true WHERE d.id = wanted.id LIMIT 1
 ) found"""
-_RECENT = """FROM dataset_names n JOIN {} o ON o.name_id = n.id
-    WHERE n.dataset_id = wanted.id AND o.at > $since AND o.at <= $at"""
+_RECENT = """FROM dataset_names n, LATERAL (
+        SELECT * FROM {} WHERE name_id = n.id AND at > $since AND at <= $at OFFSET 0
+    ) o WHERE n.dataset_id = wanted.id"""
 _SIZE = "max(o.value) FILTER (WHERE o.name = '{}' AND o.column_name IS NULL) OVER (PARTITION BY o.at)"
 _MEASURED = f"""SELECT wanted.id, o.* FROM {_WANTED}, LATERAL (
     SELECT DISTINCT ON (o.name, o.column_name) o.name, o.column_name, o.at, o.value,

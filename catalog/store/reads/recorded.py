@@ -26,9 +26,10 @@ async def latest_like(snapshot: Snapshot, seen: Check | Measurement, since: date
     result = "NOT o.failed, o.severity, o.detail" if isinstance(seen, Check) else "o.value"
     rows = await snapshot.fetch(
         f"""
-        SELECT o.id, {result} FROM dataset_names n JOIN {table_of(seen)} o ON o.name_id = n.id
-        WHERE n.dataset_id = (SELECT dataset_id FROM dataset_names WHERE id = $name_id)
-          AND o.at BETWEEN $since AND $at AND o.run_id IS NULL
+        SELECT o.id, {result} FROM dataset_names n, LATERAL (
+            SELECT * FROM {table_of(seen)} WHERE name_id = n.id AND at BETWEEN $since AND $at OFFSET 0
+        ) o
+        WHERE n.dataset_id = (SELECT dataset_id FROM dataset_names WHERE id = $name_id) AND o.run_id IS NULL
           AND o.name = $name AND o.column_name IS NOT DISTINCT FROM $column
         ORDER BY o.at DESC, o.id LIMIT 1
         """,
