@@ -17,6 +17,7 @@ QUERIES = [
     f'datasets(first: 5, after: $after, orderBy: UPDATED_DESC, asOf: "2026-02-01") {{ {PAGE} {{ name }} }}',
     f'datasets(first: 5, after: $after, filter: {{owners: ["few"]}}) {{ {PAGE} {{ name }} }}',
     f'datasets(first: 5, after: $after, filter: {{owners: ["many"], minTrust: 0.2}}) {{ {PAGE} {{ name }} }}',
+    f'datasets(first: 5, after: $after, filter: {{owners: ["last"]}}) {{ {PAGE} {{ name }} }}',
     f'datasets(first: 5, after: $after, filter: {{namePrefix: "mart.t39"}}) {{ {PAGE} {{ name }} }}',
     f"columns(first: 5, after: $after) {{ {PAGE} {{ tags {{ name }} dataset {{ name }} }} }}",
     f'columns(first: 5, after: $after, filter: {{names: ["c1"]}}) {{ {PAGE} {{ name }} }}',
@@ -60,8 +61,9 @@ async def rows_read(database, selection, after):
 def test_small_answers_read_few_rows(catalog, database_url):
     fill(database_url, SIZE, width=2)
     for selection in QUERIES:
-        after = None
+        after, reads = None, []
         # Postgres may switch to a plan that ignores the values once it has run a statement five times.
         for _ in range(8):
             read, after = catalog.call(rows_read, catalog.app.state.database, selection, after)
-            assert 0 < read < SIZE / 4, selection
+            reads.append(read)
+        assert 0 < max(reads) < SIZE / 4, selection

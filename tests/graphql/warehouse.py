@@ -28,9 +28,8 @@ def fill(url, size, width):
     dataset, source, job, run = _id("d", "n"), _id("d", "p"), _id("j", "n"), _id("r", "n")
     column, source_column = _id("c", f"n * {width} + c"), _id("c", f"p * {width} + c")
     name_ids = [digest(f"c{c}") for c in range(1, width + 1)]
-    team = (
-        f"CASE WHEN n <= 10 THEN {_label(LabelKind.OWNER, 'few')} ELSE {_label(LabelKind.OWNER, 'many')} END"
-    )
+    few, last, many = (_label(LabelKind.OWNER, name) for name in ("few", "last", "many"))
+    team = f"CASE WHEN n <= 10 THEN {few} WHEN n::text >= '7' THEN {last} ELSE {many} END"
     named = {"namespace": f"'{DB}'", "name": "'mart.t' || n"}
     edge = {"target_id": dataset, "digest": "p", "source_id": source, **HELD}
     flow = {"target_dataset_id": dataset, "digest": f"p * {width} + c", "target_id": column, "direct": "true"}
@@ -105,7 +104,7 @@ def fill(url, size, width):
         ),
         _insert(
             "labels",
-            "(VALUES ('few', 1), ('many', 11)) teams(name, n)",
+            "(VALUES ('few', 1), ('many', 11), ('last', 99)) teams(name, n)",
             id=team,
             kind="'owner'",
             name="name",

@@ -50,8 +50,8 @@ from catalog.store.reads import runs as run_reads
 from catalog.store.reads import versions as version_reads
 
 _ORDERS: dict[DatasetOrder | None, Any] = {
-    None: dataset_reads.by_name,
-    DatasetOrder.NAME: dataset_reads.by_name,
+    None: dataset_reads.matching,
+    DatasetOrder.NAME: dataset_reads.matching,
     DatasetOrder.UPDATED_DESC: dataset_reads.by_update,
     DatasetOrder.TRUST_ASC: partial(dataset_reads.by_trust, descending=False),
     DatasetOrder.TRUST_DESC: partial(dataset_reads.by_trust, descending=True),

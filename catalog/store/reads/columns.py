@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from asyncpg import Record
 
-from catalog.model.names import DatasetName
+from catalog.model.names import DatasetName, LabelKind
+from catalog.store.reads.datasets import holder_not_dropped
 from catalog.store.reads.filters import DATASETS, NOT_DROPPED, ColumnFilter, column_condition
-from catalog.store.reads.pages import Listing, Order
+from catalog.store.reads.labelled import Labelled, leading_labels
+from catalog.store.reads.pages import Listing, Order, Pager
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import Parameters, holds, unseen
 
@@ -86,9 +88,13 @@ def _where(condition: str, at: datetime) -> Listing[ColumnRecord]:
     return Listing(_COLUMNS, f"{DATASETS} {_IN_FORCE} WHERE {condition}", _BY_DATASET, _column, at)
 
 
-def matching(wanted: ColumnFilter, at: datetime) -> Listing[ColumnRecord]:
+def matching(wanted: ColumnFilter, at: datetime) -> Pager[ColumnRecord]:
     parameters = Parameters()
-    return replace(_where(column_condition(wanted, parameters, at), at), parameters=parameters)
+    listing = replace(_where(column_condition(wanted, parameters, at), at), parameters=parameters)
+    ids = leading_labels(wanted.dataset, (LabelKind.TERM, wanted.terms), (LabelKind.TAG, wanted.tags))
+    if ids is None or wanted.names or wanted.dataset.owners:
+        return listing
+    return Labelled(listing, "column", f"{parameters.add(ids)}::bigint[]", listing)
 
 
 def of_dataset(at: datetime) -> Listing[ColumnRecord]:
@@ -96,10 +102,17 @@ def of_dataset(at: datetime) -> Listing[ColumnRecord]:
     return Listing(_COLUMNS, f"datasets d {_IN_FORCE} WHERE d.id = parent.id", order, _column, at)
 
 
-def with_label(at: datetime) -> Listing[ColumnRecord]:
-    subjects = f"""SELECT a.subject_id FROM assignments a
-        WHERE a.label_id = parent.id AND a.subject_kind = 'column' AND {holds("a")}"""
-    return _where(f"c.id = ANY(ARRAY({subjects})) AND {NOT_DROPPED}", at)
+def with_label(at: datetime) -> Pager[ColumnRecord]:
+    """Counted in the order of their ids, which is that of the index that says whether they exist."""
+    listing = _where(NOT_DROPPED, at)
+    existing = f"""(
+        SELECT DISTINCT ON (a.subject_id) a.subject_id FROM assignments a
+        WHERE a.label_id = parent.id AND a.subject_kind = 'column' AND {holds("a")}
+          AND {holder_not_dropped(at)} ORDER BY a.subject_id OFFSET 0
+    ) a WHERE (
+        SELECT true FROM column_states cs WHERE cs.column_id = a.subject_id AND {holds("cs")} LIMIT 1
+    )"""
+    return Labelled(listing, "column", "ARRAY[parent.id]", replace(listing, source=existing))
 
 
 def schema_history(at: datetime) -> Listing[SchemaVersion]:

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from asyncpg import Record
 
-from catalog.model.names import DatasetName
+from catalog.model.names import DatasetName, LabelKind
 from catalog.model.statements import LineageStatus
 from catalog.model.times import PRESENT
 from catalog.store.reads.filters import (
@@ -15,9 +15,11 @@ from catalog.store.reads.filters import (
     NOT_DROPPED,
     DatasetFilter,
     dataset_condition,
+    passes,
     require_present,
 )
-from catalog.store.reads.pages import WINDOW, Listing, Order
+from catalog.store.reads.labelled import Labelled, leading_labels
+from catalog.store.reads.pages import Listing, Order, Pager
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import Parameters, holds, unseen
 from catalog.store.trust import Observations, count_observations
@@ -33,9 +35,10 @@ MOST_PROBED = 20_000
 _IN_NAMESPACE = f"d.namespace_id = ANY(ARRAY[{{}}.id]) AND {NOT_DROPPED}"
 # The ids of the datasets that are dropped now. They have an index of their own.
 DROPPED_NOW = "SELECT s.dataset_id FROM dataset_states s WHERE s.status = 'DROPPED' AND s.valid_to IS NULL"
-# Finds the dataset `wanted.id` by index, whatever the planner believes about the tables.
-_EACH_WANTED = f"""unnest({unseen("$ids")}) wanted(id),
-    LATERAL (SELECT {{}} FROM {DATASETS} WHERE d.id = wanted.id AND {{}} LIMIT 1) found"""
+_WANTED = f"unnest({unseen('$ids')}) wanted (id)"
+# Finds each by index, whatever the planner believes about the tables.
+_EACH_WANTED = f"""SELECT found.* FROM {_WANTED},
+    LATERAL (SELECT {_COLUMNS} FROM {DATASETS} WHERE d.id = wanted.id LIMIT 1) found"""
 
 
 class Property(NamedTuple):
@@ -100,9 +103,7 @@ def _dataset(row: Record, at: datetime) -> DatasetRecord:
 
 async def load_datasets(snapshot: Snapshot, ids: Collection[int], at: datetime) -> dict[int, DatasetRecord]:
     """Those that exist at that time, dropped or not."""
-    rows = await snapshot.fetch(
-        f"SELECT found.* FROM {_EACH_WANTED.format(_COLUMNS, 'true')}", ids=list(ids), at=at
-    )
+    rows = await snapshot.fetch(_EACH_WANTED, ids=list(ids), at=at)
     return {row[0]: _dataset(row, at) for row in rows}
 
 
@@ -124,7 +125,7 @@ async def matching_datasets(
     if len(ids) > MOST_PROBED:
         select = f"SELECT d.id FROM {DATASETS} WHERE {condition}"
     else:
-        select = f"SELECT found.id FROM {_EACH_WANTED.format('d.id', condition)}"
+        select = f"SELECT wanted.id FROM {_WANTED} WHERE {passes('wanted.id', condition)}"
     [row] = await snapshot.fetch(f"SELECT ARRAY({select})", **parameters)
     return set(row[0]).intersection(ids)
 
@@ -142,6 +143,17 @@ def _where(condition: str, at: datetime) -> Listing[DatasetRecord]:
 def by_name(wanted: DatasetFilter, at: datetime) -> Listing[DatasetRecord]:
     parameters = Parameters()
     return replace(_where(dataset_condition(wanted, parameters, at), at), parameters=parameters)
+
+
+def matching(wanted: DatasetFilter, at: datetime) -> Pager[DatasetRecord]:
+    """The same as `by_name`, by the quickest way."""
+    listing = by_name(wanted, at)
+    ids = leading_labels(
+        wanted, (LabelKind.OWNER, wanted.owners), (LabelKind.TERM, wanted.terms), (LabelKind.TAG, wanted.tags)
+    )
+    if ids is None:
+        return listing
+    return Labelled(listing, "dataset", f"{listing.parameters.add(ids)}::bigint[]", listing)
 
 
 def by_update(wanted: DatasetFilter, at: datetime) -> Listing[DatasetRecord]:
@@ -172,28 +184,25 @@ def in_namespace(at: datetime) -> Listing[DatasetRecord]:
     return replace(listing, order=replace(_BY_NAME, within="d.namespace_id"))
 
 
-class _Labelled(Listing[DatasetRecord]):
-    async def counts(self, snapshot: Snapshot, parents: Sequence[Any]) -> list[int]:
-        """From the assignments alone, without looking each dataset up."""
-        source = f"({_holders(self.at)}) a"
-        return await Listing(self.columns, source, self.order, self.make, self.at).counts(snapshot, parents)
+def holder_not_dropped(at: datetime) -> str:
+    """A condition on `assignments a`."""
+    dropped = DROPPED_NOW
+    if at != PRESENT:
+        dropped = f"SELECT FROM dataset_states s WHERE s.status = 'DROPPED' AND {holds('s')}"
+    return f"NOT EXISTS ({dropped} AND s.dataset_id = a.holder_id OFFSET 0)"
 
 
 def _holders(at: datetime) -> str:
     """Several origins may give one dataset the same label."""
-    dropped = DROPPED_NOW
-    if at != PRESENT:
-        dropped = f"SELECT FROM dataset_states s WHERE s.status = 'DROPPED' AND {holds('s')}"
     return f"""SELECT DISTINCT ON (a.sort_key, a.holder_id) a.sort_key, a.holder_id FROM assignments a
         WHERE a.label_id = parent.id AND a.subject_kind = 'dataset' AND {holds("a")}
-        AND NOT EXISTS ({dropped} AND s.dataset_id = a.holder_id OFFSET 0)"""
+        AND {holder_not_dropped(at)}"""
 
 
-def with_label(at: datetime) -> Listing[DatasetRecord]:
-    source = f"""({_holders(at)} {WINDOW}) a,
-        LATERAL (SELECT {_COLUMNS} FROM {DATASETS} WHERE d.id = a.holder_id LIMIT 1) found WHERE true"""
-    order = replace(_BY_NAME, keys={"a.sort_key": str, "a.holder_id": int})
-    return _Labelled("found.*", source, order, _dataset, at)
+def with_label(at: datetime) -> Pager[DatasetRecord]:
+    """Counted from the assignments alone, without looking each dataset up."""
+    listing = _where(NOT_DROPPED, at)
+    return Labelled(listing, "dataset", "ARRAY[parent.id]", replace(listing, source=f"({_holders(at)}) a"))
 
 
 def job_inputs(at: datetime) -> Listing[DatasetRecord]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from catalog.model.errors import CatalogError
@@ -14,8 +14,9 @@ from catalog.model.times import PRESENT, now
 from catalog.store.health import IN_STATE
 from catalog.store.reads.statements import Parameters, holds
 
+_WITH_STATE = f"d JOIN dataset_states s ON s.dataset_id = d.id AND {holds('s')}"
 # What `dataset_condition` expects in the FROM clause.
-DATASETS = f"datasets d JOIN dataset_states s ON s.dataset_id = d.id AND {holds('s')}"
+DATASETS = f"datasets {_WITH_STATE}"
 NOT_DROPPED = "s.status <> 'DROPPED'"
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -44,6 +45,10 @@ class DatasetFilter:
     excluding: "DatasetFilter | None" = None
 
     @property
+    def is_empty(self) -> bool:
+        return not self.all_of and replace(self, all_of=()) == DatasetFilter()
+
+    @property
     def names_statuses(self) -> bool:
         return self.statuses is not None or any(part.names_statuses for part in self.all_of)
 
@@ -61,6 +66,14 @@ def dataset_condition(wanted: DatasetFilter, parameters: Parameters, at: datetim
     parameters["at"] = at
     condition = _condition(wanted, parameters, negated=False)
     return condition if wanted.names_statuses else f"{NOT_DROPPED} AND {condition}"
+
+
+def passes(dataset_id: str, condition: str) -> str:
+    """True or null, by one lookup. Given a name prefix, Postgres might read all datasets that have it."""
+    return f"""(
+        SELECT true FROM (SELECT * FROM datasets WHERE id = {dataset_id} OFFSET 0) {_WITH_STATE}
+        WHERE {condition} LIMIT 1
+    )"""
 
 
 def column_condition(wanted: ColumnFilter, parameters: Parameters, at: datetime) -> str:
@@ -157,8 +170,12 @@ def _assignments(wanted: DatasetFilter, parameters: Parameters) -> Iterator[str]
         yield ("" if wanted.has_owner else "NOT ") + _assigned("dataset", "a.label_kind = 'owner'")
 
 
+def label_ids(kind: LabelKind, names: Sequence[str]) -> list[int]:
+    return list({LabelName(kind, name.strip()).id for name in names})
+
+
 def _labels(kind: LabelKind, names: Sequence[str], parameters: Parameters) -> str:
-    return f"a.label_id = ANY({parameters.add([LabelName(kind, name.strip()).id for name in names])})"
+    return f"a.label_id = ANY({parameters.add(label_ids(kind, names))})"
 
 
 def _assigned(subject_kind: str, condition: str) -> str:
