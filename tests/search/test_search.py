@@ -1,5 +1,6 @@
 import pytest
 
+from catalog.store.search import scope
 from tests.search.helpers import SEARCH, declare, matches, names, search
 
 DATASETS = [
@@ -109,6 +110,19 @@ def test_datasets_come_before_columns_that_the_query_names_in_part(catalog):
         assert names(catalog, query) == [*orders, *["customer_id"] * 4]
     for query in ("orders.customer", "orders customer id", "ordrs custmer_id"):
         assert names(catalog, query)[0] == "customer_id"
+
+
+@pytest.mark.parametrize(
+    "query", ["daily sales", "email", "finance", "certified", "sales country", "ailysal"]
+)
+def test_a_filter_gives_the_same_hits_however_many_datasets_pass_it(shop, monkeypatch, query):
+    found = []
+    for chosen, listed in ((100, 100), (0, 100), (0, 0)):
+        monkeypatch.setattr(scope, "MOST_CHOSEN", chosen)
+        monkeypatch.setattr(scope, "MOST_LISTED", listed)
+        found.append(search(shop, query, filter={"hasOwner": True}))
+    assert found[0]["nodes"]
+    assert found[0] == found[1] == found[2]
 
 
 def test_kinds_and_filters_narrow_the_hits(shop):

@@ -1,7 +1,6 @@
 """A search, from the query to its hits."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 from statistics import fmean
@@ -13,9 +12,10 @@ from catalog.store.reads.labels import LabelRecord, load_labels
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.search import probes
 from catalog.store.search.hits import Hit, Hits, credits
-from catalog.store.search.lanes import Candidate, Catch, Lane, Scope, read_lanes, read_lookalikes
+from catalog.store.search.lanes import Candidate, Catch, Lane, read_lanes, read_lookalikes
 from catalog.store.search.ranking import contenders
 from catalog.store.search.reading import LIKELY, LONG_SHOT, Reading, read_query
+from catalog.store.search.scope import Scope, scope_of
 from catalog.store.search.scoring import (
     FULL_NAME,
     NOT_BY_NAME,
@@ -58,7 +58,8 @@ class Search:
     async def of(
         cls, snapshot: Snapshot, query: str, kinds: Collection[Kind], datasets: DatasetFilter
     ) -> Self:
-        return cls(read_query(query, await present_vocabulary(snapshot)), _scope(kinds, datasets))
+        reading = read_query(query, await present_vocabulary(snapshot))
+        return cls(reading, await scope_of(snapshot, kinds, datasets))
 
     async def best_hits(self, snapshot: Snapshot, count: int) -> list[Hit]:
         """Enough hits that the first `count` of their ranking are the first of all."""
@@ -128,13 +129,6 @@ class Search:
                     worth = min(weight * scored, ceiling)
                     for _, entity_id, holder_id, _, _ in candidates:
                         add(kind, entity_id if kind == own_kind else holder_id, holder_id, match, worth)
-
-
-def _scope(kinds: Collection[Kind], datasets: DatasetFilter) -> Scope:
-    """Only datasets and their columns can pass a filter."""
-    is_empty = not datasets.all_of and replace(datasets, all_of=()) == DatasetFilter()
-    possible = Kind if is_empty else (Kind.DATASET, Kind.COLUMN)
-    return Scope(frozenset(kinds).intersection(possible), datasets)
 
 
 def _tiers(reading: Reading, scope: Scope) -> list[_Tier]:

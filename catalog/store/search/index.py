@@ -144,13 +144,17 @@ async def _remove_entries(connection: Connection, entries: set[_Entry]) -> None:
 async def _retire_words(connection: Connection, suspects: set[str]) -> None:
     if not suspects:
         return
+    # The index would collect every text that has a common word, so a sample clears those first.
     # A limit that the planner could see would have it scan the table in the hope of an early match.
     await connection.execute(
         """
         UPDATE search_words w SET in_use = false, revision = DEFAULT
         FROM unnest($1::text[], $2::text[]) suspect (word, anywhere)
-        WHERE w.word = ANY($1) AND w.word = suspect.word AND w.in_use
-          AND (SELECT id FROM search_texts WHERE words @@ suspect.anywhere::tsquery LIMIT (SELECT 1)) IS NULL
+        WHERE w.word = ANY($1) AND w.word = suspect.word AND w.in_use AND CASE WHEN suspect.word NOT IN (
+            SELECT substr(unnest(tsvector_to_array(words)), 3) FROM search_texts TABLESAMPLE SYSTEM (0.1)
+        ) THEN (
+            SELECT id FROM search_texts WHERE words @@ suspect.anywhere::tsquery LIMIT (SELECT 1)
+        ) IS NULL END
         """,
         list(suspects),
         [" | ".join(f"'{shelf.word(word)}'" for shelf in Shelf) for word in suspects],

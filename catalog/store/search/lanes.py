@@ -9,23 +9,13 @@ from typing import NamedTuple
 
 from asyncpg import Record
 
-from catalog.store.reads.filters import DATASETS, DatasetFilter, dataset_condition
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import Parameters, unseen
 from catalog.store.search.probes import NOTHING
+from catalog.store.search.scope import Scope
 from catalog.store.search.texts import Field, Kind, Text
 
 MIN_TRIGRAM_SIMILARITY = 0.45
-
-
-class Scope(NamedTuple):
-    kinds: frozenset[Kind]
-    datasets: DatasetFilter
-
-    @property
-    def kinds_read(self) -> frozenset[Kind]:
-        """A dataset is also found by its columns."""
-        return self.kinds | {Kind.COLUMN} if Kind.DATASET in self.kinds else self.kinds
 
 
 class Lane(NamedTuple):
@@ -56,50 +46,22 @@ class Catch:
 
 _COLUMNS = "e.kind, e.entity_id, e.holder_id, t.kind, t.field, t.body"
 _TEXT = itemgetter(3, 4, 5)
-_OWN = "SELECT t.kind, entity_id, holder_id FROM search_entries WHERE text_id = t.id"
-_LABELLED = f"""
-    SELECT a.subject_kind, a.subject_id, a.holder_id
-    FROM search_entries label, LATERAL (
-        SELECT * FROM assignments WHERE label_id = label.entity_id AND valid_to IS NULL OFFSET 0
-    ) a
-    WHERE label.text_id = t.id AND a.subject_kind = ANY({unseen("$kinds", "text")}) AND (
-        a.subject_kind <> 'column'
-        OR (SELECT true FROM column_states WHERE column_id = a.subject_id AND valid_to IS NULL LIMIT 1)
-    )"""
-# Only present datasets are indexed, so with no filter this one small index decides.
-_NOT_DROPPED = """(
-    SELECT true FROM dataset_states
-    WHERE dataset_id = e.holder_id AND status = 'DROPPED' AND valid_to IS NULL LIMIT 1
-) IS NULL"""
 # Quicker than calling the enums.
 _KINDS = {kind.value: kind for kind in Kind}
 _FIELDS = {field.value: field for field in Field}
-
-
-def _entities(source: str, scope: Scope, parameters: Parameters, per_text: int) -> str:
-    """Those of `source` that pass the filter, and one more than a text may have."""
-    parameters.update(kinds=list(scope.kinds), kinds_read=list(scope.kinds_read))
-    passes = _NOT_DROPPED
-    if scope.datasets != DatasetFilter():
-        condition = dataset_condition(scope.datasets, parameters)
-        passes = f"(SELECT true FROM {DATASETS} WHERE d.id = e.holder_id AND {condition} LIMIT 1)"
-    return f"""LATERAL (
-        SELECT * FROM ({source}) e (kind, entity_id, holder_id)
-        WHERE e.kind = ANY({unseen("$kinds_read", "text")})
-          AND (e.kind NOT IN ('dataset', 'column') OR {passes})
-        LIMIT {per_text + 1:d}
-    ) e"""
 
 
 async def read_lanes(
     snapshot: Snapshot, lanes: Sequence[Lane], scope: Scope, *, limit: int, per_text: int
 ) -> list[Catch]:
     parameters = Parameters(zip(Lane._fields, zip(*lanes, strict=True), strict=True))
-    source = f"{_OWN} AND NOT lane.follows_labels UNION ALL {_LABELLED} AND lane.follows_labels"
+    texts = scope.texts("words @@ probe.wanted AND NOT words @@ probe.unless", "lane.follows_labels")
+    entities = scope.entities(parameters, per_text, "lane.follows_labels")
     probes = ", ".join(f"{unseen(name, 'text')}::tsquery[]" for name in ("$first", "$second", "$unless"))
     # Each OFFSET 0 pins the order of the loops, so that reading stops as soon as a lane is full.
     rows = await snapshot.fetch(
         f"""
+        {scope.prelude}
         SELECT found.*, lane.n - 1 AS lane
         FROM unnest({probes}, {unseen("$follows_labels", "bool")})
             WITH ORDINALITY lane (first, second, unless, follows_labels, n),
@@ -107,10 +69,7 @@ async def read_lanes(
             SELECT {_COLUMNS}, probe.is_second
             FROM (VALUES (lane.first, lane.unless, false), (lane.second, lane.unless || lane.first, true))
                 probe (wanted, unless, is_second),
-            LATERAL (
-                SELECT id, kind, field, body FROM search_texts
-                WHERE words @@ probe.wanted AND NOT words @@ probe.unless OFFSET 0
-            ) t, {_entities(source, scope, parameters, per_text)}
+            LATERAL ({texts} OFFSET 0) t, {entities}
             LIMIT {limit + 1:d}
         ) found
         """,
@@ -127,15 +86,15 @@ async def read_lanes(
 async def read_lookalikes(snapshot: Snapshot, key: str, scope: Scope, *, limit: int, per_text: int) -> Catch:
     """Names that contain these letters, or share most of their trigrams."""
     parameters = Parameters(key=key)
+    texts = scope.texts(
+        f"key LIKE '%' || $key || '%' OR (key % $key AND similarity(key, $key) >= {MIN_TRIGRAM_SIMILARITY})"
+    )
     rows = await snapshot.fetch(
         f"""
+        {scope.prelude}
         SELECT {_COLUMNS}
-        FROM (
-            SELECT id, kind, field, body FROM search_texts
-            WHERE key LIKE '%' || $key || '%'
-               OR (key % $key AND similarity(key, $key) >= {MIN_TRIGRAM_SIMILARITY})
-            ORDER BY similarity(key, $key) DESC, id OFFSET 0
-        ) t, {_entities(_OWN, scope, parameters, per_text)}
+        FROM (SELECT * FROM ({texts}) t ORDER BY similarity(key, $key) DESC, id OFFSET 0) t,
+            {scope.entities(parameters, per_text)}
         LIMIT {limit + 1:d}
         """,
         **parameters,

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.search import probes
 from catalog.store.search.hits import Hits, Match, credits
-from catalog.store.search.lanes import Candidate, Lane, Scope, read_holders, read_lanes
+from catalog.store.search.lanes import Candidate, Lane, read_holders, read_lanes
 from catalog.store.search.reading import Reading
+from catalog.store.search.scope import Scope
 from catalog.store.search.scoring import FIELD_WEIGHTS, match_name
 from catalog.store.search.texts import SHELVES, Field, Kind, Shelf, Text
 
