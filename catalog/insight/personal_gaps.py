@@ -1,14 +1,14 @@
 """Where personal data may have gone without a column edge to show it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from operator import attrgetter
 
 from catalog.store.reads.kept_lists import KeptList
-from catalog.store.reads.personal_data import Scope, sort_keys
-from catalog.store.reads.personal_flows import BlindEdge, blind_edges_out, ended_blind_edges
+from catalog.store.reads.personal_data import Scope, covered_and_upstream, sort_keys
+from catalog.store.reads.personal_flows import BlindEdge, blind_edges_out, ended_blind_edges, readers_among
 from catalog.store.reads.personal_places import unmasked_subjects
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.traversal import Route, Traversal
@@ -45,13 +45,18 @@ class Suspect:
         return _MESSAGES[self.reason]
 
 
-async def suspects(snapshot: Snapshot, route: Route, edges: Iterable[BlindEdge]) -> dict[int, Suspect]:
-    """The far ends of these edges, and all that lies beyond them."""
+async def suspects(
+    snapshot: Snapshot, route: Route, edges: Iterable[BlindEdge], within: Sequence[int] | None = None
+) -> dict[int, Suspect]:
+    """The far ends of these edges, and all that lies beyond them. `within` bounds a route downstream."""
     found: dict[int, Suspect] = {}
     for source, target, reason in sorted(edges, key=lambda edge: (edge.reason == "EDGE_ENDED", edge)):
         near, far = (target, source) if route.upstream else (source, target)
         found.setdefault(far, Suspect(route.at, far, reason, near, near))
-    graph = await Traversal(route, None).graph(snapshot, list(found))
+    if within is None:
+        graph = await Traversal(route, None).graph(snapshot, list(found))
+    else:
+        graph = await readers_among(snapshot, route, within)
     beyond, queue = "UPSTREAM" if route.upstream else "BENEATH", list(found)
     for near in queue:
         for far in sorted(graph[near]):
@@ -68,9 +73,11 @@ def unseen_places(scope: Scope) -> KeptList[Suspect]:
 
 async def _unseen(scope: Scope, snapshot: Snapshot) -> list[Suspect]:
     route = Route(columns=False, upstream=False, at=scope.at, since=scope.since or scope.at)
-    datasets, subjects = await unmasked_subjects(snapshot, scope)
-    edges = await blind_edges_out(snapshot, route, datasets, subjects)
-    found = await suspects(snapshot, route, edges + await ended_blind_edges(snapshot, route, datasets))
+    within = await covered_and_upstream(snapshot, scope)
+    datasets, subjects = await unmasked_subjects(snapshot, scope, within)
+    edges = await blind_edges_out(snapshot, route, datasets, subjects, within)
+    edges += await ended_blind_edges(snapshot, route, datasets, within)
+    found = await suspects(snapshot, route, edges, within)
     # One that is marked as a whole is a known place.
     unmarked = found.keys() - set(subjects)
     keys = await sort_keys(snapshot, scope, unmarked) if unmarked else {}

@@ -8,10 +8,15 @@ from typing import Any, NamedTuple
 
 from catalog.model.personal import MASKED_TAG, is_personal_tag
 from catalog.model.statements import Status
+from catalog.model.times import BEGINNING
 from catalog.store.reads.filters import DATASETS, DatasetFilter, dataset_condition
 from catalog.store.reads.pages import Listing, Order
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.reads.statements import Parameters, among, holds
+from catalog.store.reads.traversal import Route
+
+# A filter that leaves more datasets than this to look at saves too little.
+MOST_NARROWED = 50_000
 
 _BY_NAME = Order("personal data gaps", {"d.sort_key": str, "d.id": int})
 _NO_COLUMNS = f"""(
@@ -145,6 +150,27 @@ async def sort_keys(snapshot: Snapshot, scope: Scope, ids: Collection[int]) -> d
     condition = f"{among('d.id', parameters.add(list(ids)))} AND {scope.condition(parameters)}"
     rows = await snapshot.fetch(f"SELECT d.id, d.sort_key FROM {DATASETS} WHERE {condition}", **parameters)
     return {row[0]: row[1] for row in rows}
+
+
+async def covered_and_upstream(snapshot: Snapshot, scope: Scope) -> list[int] | None:
+    """The datasets that pass the filter, and all that ever fed them. None stands for the whole catalog."""
+    if scope.wanted.is_empty:
+        return None
+    parameters = scope.parameters()
+    [[covered]] = await snapshot.fetch(
+        f"SELECT ARRAY(SELECT d.id FROM {DATASETS} WHERE {scope.condition(parameters)} LIMIT $most)",
+        most=MOST_NARROWED + 1,
+        **parameters,
+    )
+    ever = Route(columns=False, upstream=True, at=scope.at, since=BEGINNING)
+    [[ids]] = await snapshot.fetch(
+        f"SELECT ARRAY({ever.closure('SELECT unnest($covered::bigint[])')} LIMIT $most)",
+        covered=covered,
+        most=MOST_NARROWED + 1,
+        at=ever.at,
+        since=ever.since,
+    )
+    return list(ids) if len(ids) <= MOST_NARROWED else None
 
 
 async def count_without_columns(snapshot: Snapshot, scope: Scope) -> int:

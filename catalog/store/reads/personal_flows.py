@@ -44,8 +44,17 @@ class Flow(NamedTuple):
     masking: bool
 
 
+def _leaving(into: Sequence[int] | None, otherwise: str) -> str:
+    """With targets given, they lead: a source may be a hub."""
+    return otherwise if into is None else f"e.target_id = ANY($into) AND {among('e.source_id', '$ids')}"
+
+
 async def blind_edges_out(
-    snapshot: Snapshot, route: Route, datasets: Collection[int], subjects: Collection[int]
+    snapshot: Snapshot,
+    route: Route,
+    datasets: Collection[int],
+    subjects: Collection[int],
+    into: Sequence[int] | None = None,
 ) -> list[BlindEdge]:
     """Out of the datasets, which hold the data in `subjects`: columns, or a dataset as a whole."""
     rows = await snapshot.fetch(
@@ -62,23 +71,28 @@ async def blind_edges_out(
                     AND c.source_id IN (SELECT unnest($subjects::bigint[])) IS TRUE OFFSET 0
                 ) THEN 'USES_COLUMN' END AS reason
             FROM edges e
-            WHERE e.source_id = ANY($ids) AND e.source_id <> e.target_id AND {holds("e", "$since")} OFFSET 0
+            WHERE {_leaving(into, "e.source_id = ANY($ids)")}
+              AND e.source_id <> e.target_id AND {holds("e", "$since")} OFFSET 0
         ) judged WHERE reason IS NOT NULL
         """,
         ids=list(datasets),
         subjects=list(subjects),
+        into=into,
         at=route.at,
         since=route.since,
     )
     return [BlindEdge(*row) for row in rows]
 
 
-async def ended_blind_edges(snapshot: Snapshot, route: Route, datasets: Collection[int]) -> list[BlindEdge]:
+async def ended_blind_edges(
+    snapshot: Snapshot, route: Route, datasets: Collection[int], into: Sequence[int] | None
+) -> list[BlindEdge]:
     """Out of the datasets, into stores that may have kept the rows. One that was struck out never held."""
     rows = await snapshot.fetch(
         f"""
         SELECT DISTINCT e.source_id, e.target_id, 'EDGE_ENDED' FROM edges e
-        WHERE {among("e.source_id", "$ids")} AND e.source_id <> e.target_id AND e.valid_to <= $since
+        WHERE {_leaving(into, among("e.source_id", "$ids"))}
+          AND e.source_id <> e.target_id AND e.valid_to <= $since
           AND (SELECT true FROM column_edges c WHERE c.target_dataset_id = e.target_id
                AND c.source_dataset_id = e.source_id AND c.valid_from <= $at LIMIT 1) IS NULL
           AND (SELECT true FROM flow_stops f WHERE f.dataset_id = e.target_id
@@ -87,11 +101,24 @@ async def ended_blind_edges(snapshot: Snapshot, route: Route, datasets: Collecti
                AND s.status <> 'DROPPED' AND s.kind <> ALL($showing) AND {holds("s", "$since")} LIMIT 1)
         """,
         ids=list(datasets),
+        into=into,
         showing=list(SHOWING_KINDS),
         at=route.at,
         since=route.since,
     )
     return [BlindEdge(*row) for row in rows]
+
+
+async def readers_among(snapshot: Snapshot, route: Route, ids: Sequence[int]) -> dict[int, list[int]]:
+    """For any dataset, those of these that read it."""
+    rows = await snapshot.fetch(
+        f"""SELECT e.source_id, array_agg(e.target_id) FROM edges e
+        WHERE e.target_id = ANY($ids) AND {holds("e", "$since")} GROUP BY 1""",
+        ids=ids,
+        at=route.at,
+        since=route.since,
+    )
+    return defaultdict(list, ((row[0], row[1]) for row in rows))
 
 
 async def blind_edges_in(

@@ -1,11 +1,11 @@
 """The list of places that are marked as personal: a page by probes, and the whole by joins."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from catalog.store.reads.cursors import read_cursor
-from catalog.store.reads.filters import DATASETS
+from catalog.store.reads.filters import DATASETS, passes
 from catalog.store.reads.pages import Entry, Page
 from catalog.store.reads.personal_data import Place, Scope
 from catalog.store.reads.snapshot import Snapshot
@@ -18,7 +18,11 @@ _EXISTED = f"""(
 ) IS NOT FALSE"""
 # With ties, so that a dataset's marks come together. The index gives this order with no sort.
 _NEXT = "ORDER BY a.sort_key, a.holder_id FETCH FIRST ($most::bigint) ROWS WITH TIES"
+# Marks are tested against a filter one by one for this many datasets. Past those, it is worked out whole.
+NEAR = 5_000
 _BEFORE_ALL = ("", -(2**63), "")
+
+_Reach = Callable[[Scope, Parameters], str]
 
 
 def _marked(scope: Scope, parameters: Parameters) -> str:
@@ -26,6 +30,20 @@ def _marked(scope: Scope, parameters: Parameters) -> str:
     if scope.subjects is None:
         return held
     return f"{held} AND {among('a.subject_id', parameters.add(scope.subjects))}"
+
+
+def _anywhere(scope: Scope, parameters: Parameters) -> str:
+    return "true"
+
+
+def _near(scope: Scope, parameters: Parameters) -> str:
+    return f"""a.sort_key <= (SELECT max(sort_key) FROM (
+        SELECT sort_key FROM datasets WHERE sort_key >= $key ORDER BY sort_key LIMIT {NEAR:d}
+    ) near)"""
+
+
+def _far(scope: Scope, parameters: Parameters) -> str:
+    return among("a.holder_id", f"ARRAY(SELECT d.id FROM {DATASETS} WHERE {scope.condition(parameters)})")
 
 
 def _all_marked(scope: Scope, parameters: Parameters) -> str:
@@ -54,7 +72,10 @@ class Places:
         start, beyond = after or _BEFORE_ALL, ">="
         # A place may have several marks, so a page's worth of them may not fill a page.
         while len(found) <= first:
-            rows = await self._next_marks(snapshot, start, beyond, first + first // 4 + 1)
+            for reach in (_anywhere,) if self.scope.wanted.is_empty else (_near, _far):
+                rows = await self._next_marks(snapshot, start, beyond, first + first // 4 + 1, reach)
+                if len(rows) > first:
+                    break
             for key, dataset_id, name, column_id in rows:
                 if after is None or (key, dataset_id, name) > after:
                     found[key, dataset_id, name] = Place(self.scope.at, self.scope, dataset_id, column_id)
@@ -65,9 +86,9 @@ class Places:
         return [Page(entries, len(found) > first, after is not None)]
 
     async def _next_marks(
-        self, snapshot: Snapshot, start: tuple[Any, ...], beyond: str, most: int
+        self, snapshot: Snapshot, start: tuple[Any, ...], beyond: str, most: int, reach: _Reach
     ) -> Sequence[Any]:
-        parameters = self.scope.parameters()
+        parameters, existed = self.scope.parameters(), _EXISTED.format("a.subject_id")
         sql = f"""
             SELECT a.sort_key, a.holder_id, coalesce((SELECT name FROM columns WHERE id = a.subject_id), ''),
                 nullif(a.subject_id, a.holder_id)
@@ -78,10 +99,8 @@ class Places:
                     SELECT a.sort_key, a.holder_id, a.subject_id FROM assignments a
                     WHERE a.label_id = tag.id AND a.subject_kind = kind.name
                     AND (a.sort_key, a.holder_id) {beyond} ($key::text, $id::bigint)
-                    AND {_marked(self.scope, parameters)}
-                    AND (SELECT true FROM {DATASETS}
-                         WHERE d.id = a.holder_id AND {self.scope.condition(parameters)}
-                         AND {_EXISTED.format("a.subject_id")} LIMIT 1)
+                    AND {_marked(self.scope, parameters)} AND {reach(self.scope, parameters)}
+                    AND {passes("a.holder_id", f"{self.scope.condition(parameters)} AND {existed}")}
                     {_NEXT}
                 ) a {_NEXT}
             ) a"""
@@ -95,11 +114,22 @@ class Places:
         return [row[0]]
 
 
-async def unmasked_subjects(snapshot: Snapshot, scope: Scope) -> tuple[Sequence[int], Sequence[int]]:
+def _marked_within(scope: Scope, parameters: Parameters, within: Sequence[int]) -> str:
+    return f"""
+        SELECT a.* FROM unnest({parameters.add(within)}::bigint[]) holder (id), LATERAL (
+            SELECT DISTINCT a.holder_id, a.subject_id FROM assignments a
+            WHERE a.holder_id = holder.id AND a.label_id + 0 = ANY($tags) AND {_marked(scope, parameters)}
+        ) a WHERE {_EXISTED.format("a.subject_id")}"""
+
+
+async def unmasked_subjects(
+    snapshot: Snapshot, scope: Scope, within: Sequence[int] | None
+) -> tuple[Sequence[int], Sequence[int]]:
     """The datasets with unmasked personal data, and the marked columns or datasets, whatever the filter."""
     parameters = scope.parameters()
     parameters["tags"] = [id_ for id_ in scope.tags if not scope.is_masked(id_)]
+    marked = _all_marked(scope, parameters) if within is None else _marked_within(scope, parameters, within)
     sql = f"""SELECT array_agg(DISTINCT a.holder_id), array_agg(a.subject_id)
-        FROM ({_all_marked(scope, parameters)}) a WHERE {scope.reaches("a.holder_id", parameters)}"""
+        FROM ({marked}) a WHERE {scope.reaches("a.holder_id", parameters)}"""
     [row] = await snapshot.fetch(sql, **parameters)
     return row[0] or [], row[1] or []
