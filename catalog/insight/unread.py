@@ -32,7 +32,7 @@ async def find_unused(snapshot: Snapshot, wanted: DatasetFilter, since: datetime
     """Use counts for all that lies upstream of it, and so does doubt."""
     signs = await usage.signs(snapshot, wanted, since, at)
     sources: dict[int, list[int]] = defaultdict(list)
-    for source, target in signs.edges:
+    for source, target in zip(signs.sources, signs.targets, strict=True):
         sources[target].append(source)
     sources[_START] = signs.used
     used = search(sources, _START)

@@ -48,13 +48,16 @@ class LoggedNamespace(NamedTuple):
 
 @dataclass(slots=True)
 class Signs:
-    # The datasets that match the filter.
+    """Most datasets are themselves used. They need no more thought, so only `targets` and `used` hold any."""
+
+    # Those that match the filter.
     wanted: list[int]
     # The rest are of all that are not dropped, since use beneath a dataset counts wherever it is.
-    used: list[int]
     unlogged: list[int]
-    # (source, target)
-    edges: list[tuple[int, int]]
+    # The ends of each edge out of a dataset that is not itself used, and the used ones among the targets.
+    sources: list[int]
+    targets: list[int]
+    used: list[int]
 
 
 async def logged_namespaces(snapshot: Snapshot, since: datetime, at: datetime) -> list[LoggedNamespace]:
@@ -84,26 +87,35 @@ async def has_logged_read(snapshot: Snapshot, dataset_id: int, since: datetime, 
 
 async def signs(snapshot: Snapshot, wanted: DatasetFilter, since: datetime, at: datetime) -> Signs:
     parameters = Parameters(since=since)
+
+    def is_used(column: str) -> str:
+        return among(column, "(SELECT ids FROM used)")
+
     [row] = await snapshot.fetch(
         f"""
         WITH logged AS MATERIALIZED ({_LOGGED}),
-        live AS MATERIALIZED (SELECT d.id, d.namespace, s.kind FROM {DATASETS} WHERE {NOT_DROPPED})
-        SELECT ARRAY(SELECT d.id FROM {DATASETS} WHERE {dataset_condition(wanted, parameters, at)}),
-            ARRAY(
-                SELECT d.id FROM live d WHERE d.kind IN ('DASHBOARD', 'REPORT')
-                OR d.id IN (SELECT dataset_id FROM logged) OR ({_READ_BY_A_RUN})
+        live AS MATERIALIZED (SELECT d.id, d.namespace, s.kind FROM {DATASETS} WHERE {NOT_DROPPED}),
+        used AS MATERIALIZED (SELECT ARRAY(
+            SELECT d.id FROM live d WHERE d.kind IN ('DASHBOARD', 'REPORT')
+            OR d.id IN (SELECT dataset_id FROM logged) OR ({_READ_BY_A_RUN})
+        ) AS ids)
+        SELECT ARRAY(
+                SELECT d.id FROM {DATASETS}
+                WHERE {dataset_condition(wanted, parameters, at)} AND NOT {is_used("d.id")}
             ),
-            ARRAY(SELECT id FROM live WHERE namespace NOT IN (
+            ARRAY(SELECT id FROM live WHERE NOT {is_used("id")} AND (namespace NOT IN (
                 SELECT DISTINCT n.namespace FROM logged JOIN dataset_names n USING (dataset_id)
-            ) OR kind IN ({_NOT_QUERIED}) OR id IN ({_READ_BY_AN_OPEN_RUN})),
-            coalesce(array_agg(e.source_id), '{{}}'), coalesce(array_agg(e.target_id), '{{}}')
-        FROM edges e WHERE {holds("e")} AND e.target_id NOT IN (
+            ) OR kind IN ({_NOT_QUERIED}) OR id IN ({_READ_BY_AN_OPEN_RUN}))),
+            coalesce(array_agg(e.source_id), '{{}}'), coalesce(array_agg(e.target_id), '{{}}'),
+            coalesce(array_agg(e.target_id) FILTER (WHERE {is_used("e.target_id")}), '{{}}')
+        FROM edges e WHERE {holds("e")} AND NOT {is_used("e.source_id")} AND e.target_id NOT IN (
             SELECT s.dataset_id FROM dataset_states s WHERE s.status = 'DROPPED' AND {holds("s")}
         )""",
         **parameters,
     )
-    snapshot.steps.spend(len(row[3]))
-    return Signs(row[0], row[1], row[2], list(zip(row[3], row[4], strict=True)))
+    found = Signs(*row)
+    snapshot.steps.spend(len(found.sources))
+    return found
 
 
 def by_name(ids: Sequence[int], at: datetime) -> Listing[datasets.DatasetRecord]:
