@@ -208,4 +208,6 @@ async def _abandon(connection: Connection) -> None:
     try:
         await connection.execute("ROLLBACK")
     except (*CONNECTION_ERRORS, asyncio.CancelledError):
-        connection.terminate()
+        # The pool may have taken a dead connection back already.
+        with suppress(asyncpg.InterfaceError):
+            connection.terminate()
