@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from catalog.store.search.vocabulary import Vocabulary
-from catalog.store.search.words import indexed_words, name_parts, split
+from catalog.store.search.words import indexed_words, last_part, name_parts, split
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,11 @@ def test_ascii_text_splits_as_any_other_does():
     for _ in range(3000):
         text = "".join(random.choices("aasSAB01_. $", k=random.randint(0, 10)))
         assert [*split(text), "e"] == split(f"{text} é"), text
+
+
+def test_the_last_part_alone_is_the_last_of_all_parts():
+    random = Random(1)
+    pieces = ["a", "Bc", ".", "/", "_", "csv", ".CSV", ".gz", ".jsonl", "é", ".t\u017fv", "顧", "1", "\n"]
+    for _ in range(3000):
+        name = "".join(random.choices(pieces, k=random.randint(0, 6)))
+        assert [last_part(name)] == (name_parts(name)[-1:] or [[]]), name

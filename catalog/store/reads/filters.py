@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from catalog.model.errors import CatalogError
 from catalog.model.ids import digest
@@ -44,7 +45,7 @@ class DatasetFilter:
     all_of: Sequence["DatasetFilter"] = ()
     excluding: "DatasetFilter | None" = None
 
-    @property
+    @cached_property
     def is_empty(self) -> bool:
         return not self.all_of and replace(self, all_of=()) == DatasetFilter()
 

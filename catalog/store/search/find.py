@@ -11,7 +11,7 @@ from catalog.store.reads.filters import DatasetFilter
 from catalog.store.reads.labels import LabelRecord, load_labels
 from catalog.store.reads.snapshot import Snapshot
 from catalog.store.search import probes
-from catalog.store.search.hits import Hit, Hits, credits
+from catalog.store.search.hits import Hit, Hits, Match, credits
 from catalog.store.search.lanes import Candidate, Catch, Lane, read_lanes, read_lookalikes
 from catalog.store.search.ranking import contenders
 from catalog.store.search.reading import LIKELY, LONG_SHOT, Reading, read_query
@@ -34,6 +34,8 @@ from catalog.store.search.words import key_of
 BUDGET = 1400
 MAX_LOOKALIKES = 50
 
+_TIERS = 3
+_MANY_WORDS = 3
 _LIKENESS = attrgetter("kind", "text", "is_long_shot")
 
 
@@ -64,7 +66,7 @@ class Search:
     async def best_hits(self, snapshot: Snapshot, count: int) -> list[Hit]:
         """Enough hits that the first `count` of their ranking are the first of all."""
         while self._unread:
-            await self._read(snapshot, 1)
+            await self._read(snapshot, self._tiers_at_once(count))
             ceiling = round(self._unread[0].ceiling, 3) if self._unread else 0
             sure = [hit for hit in self._kept() if hit.score > ceiling and round(hit.score, 3) > ceiling]
             chosen, is_enough = contenders(sure, count)
@@ -81,6 +83,12 @@ class Search:
     async def is_truncated(self, snapshot: Snapshot) -> bool:
         await self.all_hits(snapshot)
         return self._truncated
+
+    def _tiers_at_once(self, count: int) -> int:
+        """Few names hold three given words, so parts of names will seldom fill what whole ones did not."""
+        has_begun = len(self._unread) < _TIERS
+        is_rare = len(self._reading.terms) >= _MANY_WORDS and len(self._hits) < count / 4
+        return len(self._unread) if has_begun and is_rare else 1
 
     def _kept(self) -> list[Hit]:
         """A label that nothing declares or uses is not loaded, and is no hit."""
@@ -124,9 +132,9 @@ class Search:
         for (own_kind, text, _), alike in groupby(catch.candidates, key=_LIKENESS):
             candidates = list(alike)
             scored = score(candidates[0])
-            for kind, match, weight in credits(own_kind, text):
+            for kind, field, weight in credits(own_kind, text.kind, text.field):
                 if kind in kinds:
-                    worth = min(weight * scored, ceiling)
+                    match, worth = Match(field, text.body), min(weight * scored, ceiling)
                     for _, entity_id, holder_id, _, _ in candidates:
                         add(kind, entity_id if kind == own_kind else holder_id, holder_id, match, worth)
 

@@ -1,10 +1,11 @@
 """What a search finds."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from catalog.store.search.scoring import FIELD_WEIGHTS
-from catalog.store.search.texts import Field, Kind, Text
+from catalog.store.search.texts import Field, Kind
 
 
 class Match(NamedTuple):
@@ -42,22 +43,23 @@ class Hits(dict[int, Hit]):
 
 
 class Credit(NamedTuple):
-    """What a text counts for, and how much. A kind other than the entity's own means its dataset."""
+    """What a text counts for, as what, and how much. A kind other than the entity's own means its dataset."""
 
     kind: Kind
-    match: Match
+    field: Field
     weight: float
 
 
-def credits(kind: Kind, text: Text) -> list[Credit]:
-    """For an entity of this kind that has the text, or has a label that does."""
-    weight = FIELD_WEIGHTS[text.field]
+@cache
+def credits(kind: Kind, text_kind: Kind, text_field: Field) -> tuple[Credit, ...]:
+    """For an entity of this kind that has such a text, or has a label that does."""
+    weight = FIELD_WEIGHTS[text_field]
     found = []
-    if text.kind == kind:
-        found.append(Credit(kind, Match(text.field, text.body), weight))
-    elif text.field != Field.DESCRIPTION:
-        field = Field(text.kind)
-        found.append(Credit(kind, Match(field, text.body), weight * FIELD_WEIGHTS[field]))
-    if text.kind == Kind.COLUMN and text.field == Field.NAME:
-        found.append(Credit(Kind.DATASET, Match(Field.COLUMN, text.body), FIELD_WEIGHTS[Field.COLUMN]))
-    return found
+    if text_kind == kind:
+        found.append(Credit(kind, text_field, weight))
+    elif text_field != Field.DESCRIPTION:
+        field = Field(text_kind)
+        found.append(Credit(kind, field, weight * FIELD_WEIGHTS[field]))
+    if text_kind == Kind.COLUMN and text_field == Field.NAME:
+        found.append(Credit(Kind.DATASET, Field.COLUMN, FIELD_WEIGHTS[Field.COLUMN]))
+    return tuple(found)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import permutations
+from operator import itemgetter
 
 from catalog.store.search.reading import LIKELY, Reading, Term
 from catalog.store.search.texts import Shelf
@@ -14,6 +15,7 @@ MAX_NAME_WORDS = 8
 NOTHING = "nothing"
 # A probe is written once, with this in place of the shelf's letter.
 _ANY_SHELF = "?"
+_QUALITY = itemgetter(1)
 
 
 def on_shelves(probe: str, *shelves: Shelf) -> str:
@@ -56,12 +58,9 @@ def leading_name(reading: Reading) -> str:
 def _likeliest_keys(terms: Sequence[Term], limit: int) -> list[str]:
     keys = [("", 1.0)]
     for term in terms:
-        endings = dict.fromkeys(term.completions, LIKELY)
-        endings |= {"".join(spelling): quality for spelling, quality in term.spellings.items()}
-        keys = [
-            (key + ending, so_far * quality) for key, so_far in keys for ending, quality in endings.items()
-        ]
-        keys = sorted(keys, key=lambda pair: -pair[1])[:limit]
+        endings = term.keys[:limit]
+        keys = [(key + ending, so_far * quality) for key, so_far in keys for ending, quality in endings]
+        keys = sorted(keys, key=_QUALITY, reverse=True)[:limit]
     return [key_of([key]) for key, _ in keys]
 
 

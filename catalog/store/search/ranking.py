@@ -23,6 +23,7 @@ REPEATS_OF_A_NAME = 20
 REPEAT_DISCOUNT = 0.4
 
 _KIND_ORDER = {kind: place for place, kind in enumerate(Kind)}
+_NAMING_FIELDS = frozenset({Field.NAME, Field.COLUMN})
 _POSITION = attrgetter("position")
 
 
@@ -116,7 +117,7 @@ class _Repeats(Counter[tuple[Kind, Field, str]]):
             # A dataset whose own name did its part is no repeat of the others that have the column.
             own = (match for match, score in hit.matches.items() if score == hit.score)
             best = next((match for match in own if match.field == Field.NAME), best)
-        if best.field not in (Field.NAME, Field.COLUMN):
+        if best.field not in _NAMING_FIELDS:
             return False
         by_column = kind == Kind.COLUMN or best.field == Field.COLUMN
         name = kind, best.field, proper_name(Text(kind, Field.NAME, best.text))

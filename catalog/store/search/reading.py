@@ -52,6 +52,13 @@ class Term:
     # How well any known word can stand in for it.
     best_quality: float = TYPED
 
+    @cached_property
+    def keys(self) -> list[tuple[str, float]]:
+        """The letters that it may stand for in a name's key, with their quality, best first."""
+        found = dict.fromkeys(self.completions, LIKELY)
+        found |= {"".join(spelling): quality for spelling, quality in self.spellings.items()}
+        return sorted(found.items(), key=lambda pair: -pair[1])
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -1,6 +1,7 @@
 """How well one text answers a query, from 0 to 1."""
 
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -38,8 +39,7 @@ class _Name(NamedTuple):
     words: list[str]
     # The words of its last part.
     proper: list[str]
-    # The keys of its last part, last two parts, and so on.
-    tails: set[str]
+    letters: str
     key: str
 
 
@@ -57,11 +57,13 @@ class NameMatch(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def _analyse(text: Text) -> _Name:
-    parts = text.parts
-    tails, tail = set(), ""
-    for part in reversed(parts):
-        tails.add(tail := "".join(part) + tail)
-    return _Name(split(text.body), parts[-1], tails, key_of(parts[-1]))
+    words, proper = split(text.body), text.proper
+    return _Name(words, proper, "".join(words), key_of(proper))
+
+
+def _tails(text: Text) -> list[str]:
+    """The keys of its last part, last two parts, and so on."""
+    return list(accumulate(map("".join, reversed(text.parts)), lambda tail, part: part + tail))
 
 
 def proper_name(text: Text) -> str:
@@ -70,9 +72,10 @@ def proper_name(text: Text) -> str:
 
 
 def score_name(reading: Reading, text: Text) -> float:
-    if exactness := _exactness(reading, text):
+    name = _analyse(text)
+    if reading.letters in name.letters and (exactness := _exactness(reading, text, name)):
         return exactness
-    match = match_name(reading, text)
+    match = _match(reading, name)
     quality = sum(match.qualities) / len(match.qualities) if all(match.qualities) else 0
     # A name found by its key alone has the right letters, but breaks them into other words.
     score = quality * match.fit if quality else score_lookalike(reading, text)
@@ -81,21 +84,25 @@ def score_name(reading: Reading, text: Text) -> float:
 
 def score_lookalike(reading: Reading, text: Text) -> float:
     key = key_of(reading.words)
-    return 0.3 + 0.5 * max(OSA.normalized_similarity(key, tail) for tail in _analyse(text).tails)
+    return 0.3 + 0.5 * max(OSA.normalized_similarity(key, tail) for tail in _tails(text))
 
 
-def _exactness(reading: Reading, text: Text) -> float:
+def _exactness(reading: Reading, text: Text, analysed: _Name) -> float:
     query, name = reading.lowered, text.body.lower()
     if query == name:
         return FULL_NAME if text.kind == Kind.DATASET else EXACT
     if name.endswith(query) and name[-len(query) - 1] in "./" and text.is_qualified:
         # Not by a file's type alone.
-        return EXACT if proper_name(text) in key_of(reading.words) else 0
-    return SAME_LETTERS if reading.letters in _analyse(text).tails else 0
+        return EXACT if analysed.key in key_of(reading.words) else 0
+    return SAME_LETTERS if reading.letters in _tails(text) else 0
 
 
 def match_name(reading: Reading, text: Text) -> NameMatch:
-    words, proper, _, _ = _analyse(text)
+    return _match(reading, _analyse(text))
+
+
+def _match(reading: Reading, name: _Name) -> NameMatch:
+    words, proper, _, _ = name
     qualities: list[float] = []
     covered: list[str] = []
     for term in reading.terms:

@@ -40,7 +40,8 @@ async def add_spread_hits(snapshot: Snapshot, reading: Reading, scope: Scope, hi
     for candidate, met in await read_holders(snapshot, dataset_ids, anywhere):
         if (scores := scored.get(candidate.text)) is None:
             scores = scored[candidate.text] = _scores(reading, candidate, met)
-        for kind, match, weight in credits(candidate.kind, candidate.text):
+        for kind, field, weight in credits(candidate.kind, candidate.text.kind, candidate.text.field):
+            match = Match(field, candidate.text.body)
             entity_id = candidate.id if kind == candidate.kind else candidate.holder_id
             evidence[kind, entity_id, candidate.holder_id].append(
                 _Evidence(match, [s * weight for s in scores])

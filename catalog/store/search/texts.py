@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from catalog.store.search.words import key_of, name_parts, split
+from catalog.store.search.words import key_of, last_part, name_parts, split
 
 
 class Kind(StrEnum):
@@ -33,6 +33,9 @@ class Field(StrEnum):
     OWNER = "owner"
     TAG = "tag"
     TERM = "term"
+
+
+_QUALIFIED_FIELDS = frozenset({Field.NAME, Field.ALIAS})
 
 
 class Shelf(StrEnum):
@@ -80,12 +83,17 @@ class Text(NamedTuple):
     @property
     def is_qualified(self) -> bool:
         """Whether dots and slashes in it separate a place from the name proper."""
-        return self.field in (Field.NAME, Field.ALIAS) and self.kind not in LABEL_KINDS
+        return self.field in _QUALIFIED_FIELDS and self.kind not in LABEL_KINDS
 
     @property
     def parts(self) -> list[list[str]]:
         return (name_parts(self.body) if self.is_qualified else None) or [split(self.body)]
 
     @property
+    def proper(self) -> list[str]:
+        """The last of its parts."""
+        return (last_part(self.body) if self.is_qualified else None) or split(self.body)
+
+    @property
     def key(self) -> str | None:
-        return None if self.field == Field.DESCRIPTION else key_of(self.parts[-1])
+        return None if self.field == Field.DESCRIPTION else key_of(self.proper)

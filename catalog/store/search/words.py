@@ -25,7 +25,8 @@ _IGNORED = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u200
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}
 )
-_FILE_TYPE = re.compile(r"(\.(csv|tsv|jsonl?|parquet|avro|orc|xlsx?|txt|gz|zip))+$", re.IGNORECASE)
+_FILE_TYPES = ("csv", "tsv", "json", "jsonl", "parquet", "avro", "orc", "xls", "xlsx", "txt", "gz", "zip")
+_FILE_TYPE = re.compile(rf"(\.({'|'.join(_FILE_TYPES)}))+\Z", re.IGNORECASE)
 
 
 class _Shapes(dict[int, str]):
@@ -103,6 +104,14 @@ def name_parts(name: str) -> list[list[str]]:
     """
     parts = (_FILE_TYPE.sub("", name) or name).replace("/", ".").split(".")
     return [words for part in parts if (words := split(part))]
+
+
+def last_part(name: str) -> list[str]:
+    """The last of `name_parts`, without the work of the others. Empty if there are none."""
+    last = name.rpartition(".")[2]
+    if last.isascii() and last.lower() not in _FILE_TYPES and (words := split(last.rpartition("/")[2])):
+        return words
+    return next(reversed(name_parts(name)), [])
 
 
 def key_of(words: list[str]) -> str:
