@@ -2,6 +2,7 @@ from itertools import permutations
 
 from catalog.ingest import refold
 from catalog.store.reads.snapshot import Snapshot
+from catalog.store.search import index
 from tests.conftest import Catalog
 from tests.search.helpers import declare, inventory, names, search
 
@@ -73,6 +74,15 @@ def test_the_index_does_not_depend_on_arrival_order(new_database):
                 catalog.submit(*items)
             outcomes.append(contents(catalog))
     assert all(outcomes[0]) and all(outcome == outcomes[0] for outcome in outcomes)
+
+
+def test_a_word_is_not_kept_in_use_by_a_name_with_the_same_letters(catalog, monkeypatch):
+    monkeypatch.setattr(index, "SAMPLED_PERCENT", 100)
+    kept = [{"name": "stg.orders", "columns": ["customer_id"]}]
+    declare(catalog, *kept, {"name": "stg.visits", "columns": ["customerid", "customer"]})
+    declare(catalog, *kept, {"name": "stg.visits", "columns": ["day"]}, day=2)
+    words = {row[0] for row in catalog.sql("SELECT word FROM search_words WHERE in_use")}
+    assert words == {"stg", "orders", "visits", "customer", "id", "day"}
 
 
 def test_a_rebuild_restores_the_index(catalog):

@@ -11,6 +11,8 @@ from catalog.store.writes.differences import copy, missing_ids
 # Part of each text's id. Raise it when words are split differently, and a rebuild indexes everything anew.
 FORMAT = 1
 MAX_TEXT_LENGTH = 20_000
+# How much of the index is read to tell that a common word is still in use.
+SAMPLED_PERCENT = 0.1
 
 _PRESENT_TEXTS = f"""
     SELECT holder_id, entity_id, kind, field, left(body, {MAX_TEXT_LENGTH})
@@ -145,17 +147,21 @@ async def _retire_words(connection: Connection, suspects: set[str]) -> None:
     if not suspects:
         return
     # The index would collect every text that has a common word, so a sample clears those first.
+    # A name's key is no use of a word: `customer_id` does not keep `customerid`.
     # A limit that the planner could see would have it scan the table in the hope of an early match.
     await connection.execute(
         """
         UPDATE search_words w SET in_use = false, revision = DEFAULT
         FROM unnest($1::text[], $2::text[]) suspect (word, anywhere)
         WHERE w.word = ANY($1) AND w.word = suspect.word AND w.in_use AND CASE WHEN suspect.word NOT IN (
-            SELECT substr(unnest(tsvector_to_array(words)), 3) FROM search_texts TABLESAMPLE SYSTEM (0.1)
+            SELECT substr(lexeme, 3) FROM (
+                SELECT unnest(tsvector_to_array(words)) FROM search_texts TABLESAMPLE SYSTEM ($3)
+            ) sampled (lexeme) WHERE lexeme LIKE '_:%'
         ) THEN (
             SELECT id FROM search_texts WHERE words @@ suspect.anywhere::tsquery LIMIT (SELECT 1)
         ) IS NULL END
         """,
         list(suspects),
         [" | ".join(f"'{shelf.word(word)}'" for shelf in Shelf) for word in suspects],
+        SAMPLED_PERCENT,
     )
