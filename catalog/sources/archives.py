@@ -22,6 +22,8 @@ class Archive:
     def __init__(self, opened: zipfile.ZipFile) -> None:
         if len(opened.infolist()) > MAX_MEMBERS:
             raise UnreadableFile(f"the archive holds more than the limit of {MAX_MEMBERS:,} files")
+        if "" in opened.namelist():
+            raise UnreadableFile("the archive is damaged: a file in it has no name")
         self._zip = opened
         self._members = {
             each.filename.replace("\\", "/").lstrip("/"): each

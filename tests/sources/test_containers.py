@@ -31,6 +31,12 @@ def test_an_archive_that_is_cut_short_says_so():
         pass
 
 
+def test_an_archive_with_a_nameless_member_is_damaged():
+    packed = zipped({"book.xml": "<a/>"}).replace(b"book.xml", b"\0ook.xml")
+    with pytest.raises(UnreadableFile, match="has no name"), open_archive(packed):
+        pass
+
+
 def test_xml_is_read_whatever_encoding_it_declares():
     assert (
         parse_xml("\n<?xml version='1.0' encoding='utf-16'?><a name='Größe &lt;'/>").get("name") == "Größe <"
