@@ -46,6 +46,18 @@ def test_the_samples_read_back_from_an_inventory(command, other, tmp_path, folde
     assert_same(graph, graph_of(other))
 
 
+def test_a_partial_list_keeps_its_order_when_edges_name_its_columns(command, tmp_path):
+    (tmp_path / "some.yml").write_text(
+        "datasets: [{name: stg.orders, complete: false, columns: [zone, note, amount]}]\n"
+        "edges:\n"
+        "  - {source: raw.orders.a, target: stg.orders.amount, expression: a}\n"
+        "  - {source: raw.orders.z, target: stg.orders.zone, expression: z}\n"
+    )
+    command("ingest", tmp_path / "some.yml", "--strict")
+    found = command.json("query", '{ dataset(ref: "stg.orders") { columns { nodes { name } } } }')
+    assert [each["name"] for each in found["dataset"]["columns"]["nodes"]] == ["zone", "note", "amount"]
+
+
 @needs_shared
 def test_events_carry_the_same_edges(command, other, tmp_path):
     command("ingest", SAMPLES / "starter", SAMPLES / "openlineage/spark/column-lineage")

@@ -157,10 +157,8 @@ class _Rules:
             columns = _replaced(known, fields, seen)
         elif said.second_hand and shape.complete:
             columns = _extended(known, _confirmed(known, fields), seen)
-        elif said.second_hand:
-            columns = _extended(_in_listed_order(known, fields), fields, seen)
         else:
-            columns = _extended(known, fields, seen)
+            columns = _extended(_in_listed_order(known, fields), fields, seen)
         if (columns, complete) == (shape.columns, shape.complete):
             return shape
         return Shape(
@@ -197,6 +195,8 @@ def _is_inside(name: str, structs: set[str]) -> bool:
 
 def _in_listed_order(known: dict[int, KnownColumn], fields: dict[int, Field]) -> dict[int, KnownColumn]:
     """A mention may come first, and says nothing about a column's position."""
+    if all(key in known and (known[key].listed_by or known[key].removed) for key in fields):
+        return known
     listed = {column.id: column for column in known.values() if column.listed_by}
     return listed | {key: KnownColumn(key, each.name) for key, each in fields.items()} | known
 
