@@ -37,7 +37,8 @@ class Postgres:
         assert done.returncode == 0, done.stderr
 
     def start(self):
-        options = f"-c listen_addresses= -k {self.home} -c fsync=off -c autovacuum=off"
+        # A base backup's checkpoint must not recycle log that another replica has yet to receive.
+        options = f"-c listen_addresses= -k {self.home} -c fsync=off -c autovacuum=off -c wal_keep_size=1GB"
         self.run("pg_ctl", "start", "-l", self.home / "log", "-o", options)
 
     def stop(self):
