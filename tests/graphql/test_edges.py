@@ -87,6 +87,20 @@ def test_column_edges_combine_their_claims(catalog):
     ]
 
 
+def test_an_edges_ends_are_the_same_whatever_else_is_asked_of_them(catalog):
+    catalog.submit(feeds("b", flow("a.p", "q"), flow("a.key", None, direct=False)))
+
+    def ends(fields):
+        asked = f"columnEdges {{ nodes {{ source {{ name }} source {{ {fields} }} target {{ {fields} }} }} }}"
+        nodes = edge_into(catalog, "b", asked)["columnEdges"]["nodes"]
+        return [(edge["source"], edge["target"]) for edge in nodes]
+
+    assert ends("name") == [({"name": "p"}, {"name": "q"}), ({"name": "key"}, None)]
+    assert ends("__typename")[0] == ({"name": "p", "__typename": "Column"}, {"__typename": "Column"})
+    for fields in ("name exists", "... on Column { exists }"):
+        assert ends(fields)[0][1]["exists"] is True
+
+
 def test_every_list_of_edges_pages(catalog):
     flows = [flow("a.x", "p"), flow("a.y", "p"), flow("a.x", None, direct=False), flow("z.x", "q")]
     catalog.submit(feeds("b", *flows), feeds("c", *flows, on=2))

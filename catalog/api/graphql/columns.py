@@ -48,7 +48,7 @@ class Column(Node):
 
     @classmethod
     def is_type_of(cls, value: object, _: object) -> bool:
-        return isinstance(value, columns.ColumnRecord)
+        return isinstance(value, columns.ColumnRecord | columns.NamedColumn)
 
 
 @strawberry.type(description="A column as one version of a schema lists it.")

@@ -1,6 +1,7 @@
 """Edges between datasets and between columns, and the claims behind them."""
 
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 import strawberry
@@ -8,13 +9,24 @@ import strawberry
 from catalog.api.graphql import lazy
 from catalog.api.graphql.code import CodeVersion
 from catalog.api.graphql.connections import DEFAULT_PAGE_SIZE, After, Connection, First, paged, top_level
+from catalog.api.graphql.context import Info
 from catalog.api.graphql.enums import EdgeKind, Evidence
-from catalog.api.graphql.fields import AsOf, linked, loaded, plain, resolved
+from catalog.api.graphql.fields import (
+    AsOf,
+    Parents,
+    batched,
+    follow,
+    linked,
+    loaded,
+    plain,
+    resolved,
+    selects_only,
+)
 from catalog.model.times import PRESENT
 from catalog.store.reads import claims as claim_reads
 from catalog.store.reads import edges
 from catalog.store.reads.code import behind_claims
-from catalog.store.reads.columns import load_columns
+from catalog.store.reads.columns import NamedColumn, load_columns
 from catalog.store.reads.datasets import load_datasets
 from catalog.store.reads.jobs import load_jobs
 
@@ -38,11 +50,23 @@ class Claim:
     )
 
 
+def _end(end: str, description: str) -> Any:
+    """A list that is sorted by its columns' names has read them, which spares loading the columns."""
+
+    async def resolve(parents: Parents, info: Info) -> Any:
+        if all(edge.source_name for edge in parents) and selects_only(info, "name"):
+            names = list(map(attrgetter(f"{end}_name"), parents))
+            return map({name: NamedColumn(name) for name in set(names) - {None}}.get, names)
+        return await follow(parents, f"{end}_id", load_columns, info)
+
+    return batched(resolve, description)
+
+
 @strawberry.type(description="One column feeds or shapes another, or shapes a whole dataset.")
 class ColumnEdge:
-    source: lazy.Column = linked("source_id", load_columns, "The column that is read.")
-    target: lazy.Column | None = linked(
-        "target_id", load_columns, "The column written. Null where the source shapes the whole dataset."
+    source: lazy.Column = _end("source", "The column that is read.")
+    target: lazy.Column | None = _end(
+        "target", "The column written. Null where the source shapes the whole dataset."
     )
     target_dataset: lazy.Dataset = linked("target_dataset_id", load_datasets, "The dataset written.")
     kind: EdgeKind = plain("DIRECT if any claim says that the value flows.")

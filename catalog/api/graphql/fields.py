@@ -1,11 +1,12 @@
 """Ways to declare a field. Each takes the field's type from the annotation that it is assigned to."""
 
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 import strawberry
+from strawberry.types.nodes import SelectedField
 
 from catalog.api.graphql.context import Info
 from catalog.api.graphql.executor import BATCHED
@@ -78,9 +79,22 @@ def linked(id_attribute: str, load: Loader, description: str) -> Any:
     """The thing whose id the record holds."""
 
     async def resolve(parents: Parents, info: Info) -> Any:
-        ids = [getattr(parent, id_attribute) for parent in parents]
-        wanted = {id_ for id_ in ids if id_ is not None}
-        found = await load(info.context.snapshot, wanted, parents[0].at) if wanted else {}
-        return map(found.get, ids)
+        return await follow(parents, id_attribute, load, info)
 
     return batched(resolve, description)
+
+
+async def follow(parents: Sequence[Any], id_attribute: str, load: Loader, info: Info) -> Iterable[object]:
+    ids = [getattr(parent, id_attribute) for parent in parents]
+    wanted = {id_ for id_ in ids if id_ is not None}
+    found = await load(info.context.snapshot, wanted, parents[0].at) if wanted else {}
+    return map(found.get, ids)
+
+
+def selects_only(info: Info, name: str) -> bool:
+    """Fragments are not looked into, and count as selecting more."""
+    return all(
+        isinstance(each, SelectedField) and each.name in (name, "__typename")
+        for field in info.selected_fields
+        for each in field.selections
+    )

@@ -81,7 +81,7 @@ async def logic(snapshot: Snapshot, edges: Sequence[ColumnEdgeRecord]) -> list[L
 
 
 def logic_of(flows: list[Record]) -> Logic:
-    best = max(flows, key=_how_telling)
+    best = flows[0] if len(flows) == 1 else max(flows, key=_how_telling)
     verdicts = {flow["masking"] for flow in flows} - {None}
     return Logic(best["subtype"], best["expression"], verdicts == {True})
 

@@ -44,6 +44,12 @@ class ColumnRecord:
         return DatasetName(self.namespace, self.dataset_name).column_urn(self.name)
 
 
+class NamedColumn(NamedTuple):
+    """Stands in for a `ColumnRecord` where nothing else is asked of it."""
+
+    name: str
+
+
 class SchemaField(NamedTuple):
     name: str
     data_type: str | None
@@ -78,7 +84,8 @@ async def load_columns(snapshot: Snapshot, ids: Collection[int], at: datetime) -
             WHERE c.id = wanted.id LIMIT 1
         ) found
         """,
-        ids=list(ids),
+        # In order, since a dataset's columns then share pages of the indexes.
+        ids=sorted(ids),
         at=at,
     )
     return {row[0]: _column(row, at) for row in rows}

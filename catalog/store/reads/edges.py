@@ -35,6 +35,9 @@ class ColumnEdgeRecord(EdgeRecord):
     source_id: int
     target_id: int | None
     direct: bool
+    # Of its source and target, where the list has read them anyway.
+    source_name: str | None = None
+    target_name: str | None = None
     flow_rows: list[Record] | None = field(default=None, kw_only=True)
 
     @property
@@ -100,8 +103,11 @@ def within_edge(at: datetime) -> Listing[ColumnEdgeRecord]:
         """coalesce(tc.name, '') COLLATE "C\"""": str,
         'sc.name COLLATE "C"': str,
     }
+    listing = column_edges(at, source)
     return replace(
-        column_edges(at, source),
+        listing,
+        columns=f"{listing.columns}, sc.name AS source_name, tc.name AS target_name",
+        make=lambda row, at: ColumnEdgeRecord(at, *row[:9]),
         order=Order("flows", keys),
         parent_attributes=("source_dataset_id", "target_dataset_id", "moment"),
     )
