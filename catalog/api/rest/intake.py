@@ -1,7 +1,6 @@
 """From a request's body to the write path, one slice of events at a time."""
 
-import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NoReturn
 
 from msgspec import Struct, field
@@ -20,7 +19,8 @@ MAX_EVENTS = 10_000
 # Parsed, a body of tiny values takes twenty times its size. Real events have one in about 30 bytes.
 MAX_VALUES = 2_000_000
 SLICE_EVENTS = 500
-# An event of this size takes a few milliseconds to read. A larger one is read off the event loop.
+# An event of this size takes a few milliseconds to read. A larger one, or a batch, is read off the event
+# loop: pausing between events is not enough, since a request would wait for one at each of its dozen turns.
 INLINE_BYTES = 64 * 1024
 
 Reader = Callable[[object, str], list[Item]]
@@ -78,13 +78,10 @@ class Intake:
         return outcome
 
     async def _submit(self, events: Sequence[bytes], indexes: dict[str, int], outcome: Outcome) -> None:
-        items = []
-        for event, place in zip(events, indexes, strict=True):
-            if len(event) > INLINE_BYTES:
-                items += await run_in_threadpool(self._items, event, place)
-            else:
-                items += self._items(event, place)
-                await asyncio.sleep(0)
+        if len(events) == 1 and len(events[0]) <= INLINE_BYTES:
+            items = self._items(events, indexes)
+        else:
+            items = await run_in_threadpool(self._items, events, indexes)
         receipt: Receipt = await self._pipeline.submit(items)
         for rejection in receipt.rejections:
             outcome.refusals[indexes[rejection.place]] = redact_text(rejection.reason)
@@ -92,8 +89,9 @@ class Intake:
         self._metrics.count_events(accepted=len(events) - refused, refused=refused)
         outcome.warnings += [(indexes[n.place], n.message) for n in receipt.notices if n.place in indexes]
 
-    def _items(self, event: bytes, place: str) -> list[Item]:
-        return _parsed(event, place, self._read)
+    def _items(self, events: Sequence[bytes], places: Iterable[str]) -> list[Item]:
+        placed = zip(events, places, strict=True)
+        return [item for event, place in placed for item in _parsed(event, place, self._read)]
 
 
 def read_messages(messages: Sequence[Message], read: Reader) -> list[Item]:
