@@ -63,6 +63,8 @@ def interleave(
     return times
 
 
-def compare(work: str, ours: Times, other: str, theirs: Times, at_most: float, percent: int = 50) -> Row:
+def compare(
+    work: str, ours: Times, other: str, theirs: Times, at_most: float | None, percent: int = 50
+) -> Row:
     ratio = ours.percentile(percent) / theirs.percentile(percent)
     return Row(f"{work} (p{percent})", str(ours), f"{other}: {theirs}", ratio, at_most=at_most)

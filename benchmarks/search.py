@@ -31,6 +31,9 @@ def search(lab: Lab) -> Iterator[Row]:
     yield compare("Search", ours, "a lookup", lookups, 5, percent=95)
     for smaller, theirs in zip(lab.smaller, others, strict=True):
         yield compare("Search", ours, smaller.label, theirs, 1.5)
+    # Postgres has just been started, so the first time round also waits for the disk.
+    lookups, ours = interleave([looking_up(site, site.client), sides[0]], lab.options.seconds)
+    yield compare("The same searches again", ours, "a lookup", lookups, None, percent=95)
 
 
 def quality(lab: Lab) -> Iterator[Row]:
