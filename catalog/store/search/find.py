@@ -34,7 +34,6 @@ from catalog.store.search.words import key_of
 BUDGET = 1400
 MAX_LOOKALIKES = 50
 
-_TIERS = 3
 _MANY_WORDS = 3
 _LIKENESS = attrgetter("kind", "text", "is_long_shot")
 
@@ -65,13 +64,15 @@ class Search:
 
     async def best_hits(self, snapshot: Snapshot, count: int) -> list[Hit]:
         """Enough hits that the first `count` of their ranking are the first of all."""
+        tiers = 1
         while self._unread:
-            await self._read(snapshot, self._tiers_at_once(count))
+            await self._read(snapshot, tiers)
             ceiling = round(self._unread[0].ceiling, 3) if self._unread else 0
             sure = [hit for hit in self._kept() if hit.score > ceiling and round(hit.score, 3) > ceiling]
             chosen, is_enough = contenders(sure, count)
             if is_enough and not self._may_be_spread(chosen):
                 return chosen
+            tiers = self._tiers_to_read_next(count)
         return contenders(self._kept(), count)[0]
 
     async def all_hits(self, snapshot: Snapshot) -> list[Hit]:
@@ -84,11 +85,10 @@ class Search:
         await self.all_hits(snapshot)
         return self._truncated
 
-    def _tiers_at_once(self, count: int) -> int:
+    def _tiers_to_read_next(self, count: int) -> int:
         """Few names hold three given words, so parts of names will seldom fill what whole ones did not."""
-        has_begun = len(self._unread) < _TIERS
         is_rare = len(self._reading.terms) >= _MANY_WORDS and len(self._hits) < count / 4
-        return len(self._unread) if has_begun and is_rare else 1
+        return len(self._unread) if is_rare else 1
 
     def _kept(self) -> list[Hit]:
         """A label that nothing declares or uses is not loaded, and is no hit."""
