@@ -162,6 +162,8 @@ async def covered_and_upstream(snapshot: Snapshot, scope: Scope) -> list[int] | 
         most=MOST_NARROWED + 1,
         **parameters,
     )
+    if len(covered) > MOST_NARROWED:
+        return None
     ever = Route(columns=False, upstream=True, at=scope.at, since=BEGINNING)
     [[ids]] = await snapshot.fetch(
         f"SELECT ARRAY({ever.closure('SELECT unnest($covered::bigint[])')} LIMIT $most)",
