@@ -61,9 +61,10 @@ async def rows_read(database, selection, after):
 def test_small_answers_read_few_rows(catalog, database_url):
     fill(database_url, SIZE, width=2)
     for selection in QUERIES:
-        after, reads = None, []
+        after = None
         # Postgres may switch to a plan that ignores the values once it has run a statement five times.
         for _ in range(8):
-            read, after = catalog.call(rows_read, catalog.app.state.database, selection, after)
-            reads.append(read)
-        assert 0 < max(reads) < SIZE / 4, selection
+            read, last = catalog.call(rows_read, catalog.app.state.database, selection, after)
+            is_past_the_end = after and not last
+            assert read < SIZE / 4 and (read > 0 or is_past_the_end), selection
+            after = last
